@@ -44,6 +44,8 @@ class Bot:
     settings: Mapping[str, Any] = field(default_factory=dict)
     # Where a program would find its files, if it were run by hand.
     home: "Home | None" = field(default=None, compare=False)
+    # Whether that program has played a trial game, and so is known to work while it is watched.
+    is_traced: bool = field(default=False, compare=False)
     # By gene: the bounds that its game or its engine sets.
     hard_bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict, compare=False)
 

@@ -7,13 +7,13 @@ from importlib import metadata
 from importlib.resources import files
 from pathlib import Path
 
-FOLDERS = ("engine", "ai", "runner", "cluster", "evolution", "analytics", "web", "cli")
+from ..runner.files.installed import OWN_FOLDERS
 
 
 def package_files() -> dict[str, bytes]:
     """Every file of the package, by its name in a wheel."""
     contents = {}
-    for folder in FOLDERS:
+    for folder in OWN_FOLDERS:
         root = Path(str(files(f"tiltyard.{folder}")))
         for path in sorted(root.rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:

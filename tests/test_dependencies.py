@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tiltyard.cluster.shipping import FOLDERS
+from tiltyard.runner.files.installed import OWN_FOLDERS
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -39,7 +39,7 @@ def imported(*folders):
 
 
 def test_what_the_package_imports_is_declared():
-    assert imported(*FOLDERS) - declared(*FOR_USERS) == set()
+    assert imported(*OWN_FOLDERS) - declared(*FOR_USERS) == set()
 
 
 def test_what_the_tests_import_is_declared():
@@ -48,4 +48,4 @@ def test_what_the_tests_import_is_declared():
 
 def test_every_dependency_is_imported_or_has_another_use():
     """Ray runs pip, and the pages take plotly's script."""
-    assert declared() - imported(*FOLDERS) == {"pip", "plotly"}
+    assert declared() - imported(*OWN_FOLDERS) == {"pip", "plotly"}

@@ -11,8 +11,8 @@ from typing import NamedTuple, NoReturn
 import ray
 
 from ...runner.files.copy import top_of
+from ...runner.files.installed import OWN_FOLDERS
 from ...runner.python.printed import Printed, left_in, quoted
-from ..shipping import FOLDERS
 
 MAX_TRACE = 4000
 # Ray adds a stack of bare addresses to the stderr of a worker that crashes.
@@ -88,7 +88,7 @@ def examine(pool: str, name: str) -> Crash:
     text = (folder / f"{name}.log").read_text(errors="replace")
     text = text.replace(f"{top_of(folder / 'files')}/", "")
     lines = text.partition("Extension modules:")[0].splitlines()
-    ours = [f"{Path(__file__).parents[2]}/{folder}/" for folder in FOLDERS]
+    ours = [f"{Path(__file__).parents[2]}/{folder}/" for folder in OWN_FOLDERS]
     ours += ["/ray/", "<frozen importlib"]
     users = (line for line in lines if line and not any(place in line for place in ours))
     printed = quoted(_RAYS_REPORT.sub("", left_in(folder / f"{name}.out")))

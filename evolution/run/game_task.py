@@ -13,6 +13,7 @@ from ...analytics.stats.repeats import has_many_digits
 from ...analytics.store.schemas import Tables, table_of_rows
 from ...cluster.task import Needs
 from ...runner.files.copy import Copy
+from ...runner.files.late import LateFiles
 from ...runner.programs.games.node_check import try_programs
 from .control import CONTROL_PAIR, seed_matters
 from .drawn import Order, Sampler
@@ -33,13 +34,15 @@ class GameTask:
     control_seeds: Sequence[int] = ()
     node: str = ""
     _copy: Copy | None = None  # once it has been prepared
+    _late: LateFiles | None = None
 
     def prepare(self, folder: Path, node: str) -> None:
         self.node = node
         if self.sampler:
             self.sampler.check()
         self._copy = Copy(folder)
-        with checking(self._copy, self.bots):
+        self._late = LateFiles(self._copy)
+        with checking(self._copy, self.bots), self._watching(self.bots):
             self.game.prepare(self._copy.top)
             self.game.check_node(self.bots)
             if self.game.warms_up and self.example:
@@ -69,7 +72,8 @@ class GameTask:
         )
 
     def play(self, fixtures: Fixtures, batch: Batch) -> Played:
-        with checking(self._copy, (batch.bots[at] for at in np.unique(batch.bot_of))):
+        bots = [batch.bots[at] for at in np.unique(batch.bot_of)]
+        with checking(self._copy, bots), self._watching(bots):
             results = self.game.play(batch)
         _void_whole_pairs(results)
         games = np.zeros(len(batch), record(seats := batch.seats.shape[1]))
@@ -81,9 +85,11 @@ class GameTask:
             games["fingerprint"] = results.fingerprints
         origin = Origin(fixtures.round, fixtures.phase, self.node, results.ending_names)
         details = _details(batch, results)
-        played = Played(
-            origin, fixtures.first_pair, seats, games.tobytes(), results.faults, details
+        late = (
+            self._late.news(own for _, own in _copies(self._copy, self.bots)) if self._late else {}
         )
+        first, faults = fixtures.first_pair, results.faults
+        played = Played(origin, first, seats, games.tobytes(), faults, details, late_files=late)
         # One pair decides, so that the answer is the same however batches are cut.
         at = CONTROL_PAIR - fixtures.first_pair
         if 0 <= at < len(fixtures) and not has_many_digits(played.outcomes().scores[[at]]).any():
@@ -91,6 +97,11 @@ class GameTask:
             matters = seed_matters(self.game, batch, player, self.control_seeds, seconds)
             return played._replace(seed_matters=matters)
         return played
+
+    def _watching(self, bots: Sequence[Bot]) -> contextlib.AbstractContextManager[None]:
+        if self._late and all(bot.is_traced for bot in bots if bot.command):
+            return self._late.watching()
+        return contextlib.nullcontext()
 
     def _fixtures(self, work: Fixtures | Order) -> Fixtures:
         if isinstance(work, Fixtures):
@@ -105,11 +116,17 @@ def checking(copy: Copy | None, bots: Iterable[Bot]) -> Iterator[None]:
     try:
         yield
     finally:
-        if copy:
-            copy.check()
-            for source in (bot.source for bot in bots if bot.source):
-                if source.has_copy_under(copy.top):
-                    source.copy_under(copy.top).check(source.key)
+        for owner, own in _copies(copy, bots):
+            own.check(owner)
+
+
+def _copies(copy: Copy | None, bots: Iterable[Bot]) -> Iterator[tuple[str, Copy]]:
+    """Those that have been made on this node, each after its owner."""
+    if copy:
+        yield "", copy
+        for source in (bot.source for bot in bots if bot.source):
+            if source.has_copy_under(copy.top):
+                yield source.key, source.copy_under(copy.top)
 
 
 def _void_whole_pairs(results: Results) -> None:

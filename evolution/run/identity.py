@@ -15,7 +15,7 @@ from ...runner.files.observation import PACKAGE
 from .originals import OPENED, OUTSIDE, THE_GAME, Originals
 
 RUNS_FOLDER = "runs"
-_OUTDATED = ("the file ", f"the {PACKAGE}", "the game's version")
+_OUTDATED = ("the file ", "the variable ", f"the {PACKAGE}", "the game's version")
 
 
 class Comparison(NamedTuple):
@@ -81,6 +81,8 @@ def compare(stored: Manifest | None, given: dict[str, Any], originals: Originals
         return new | {OPENED: both.remembered | new.get(OPENED, {})} if both.remembered else new
 
     identity = compared(THE_GAME, old | {"players": []}, given | {"players": []}, "")
+    for path in originals.changed_late_files(stored.run) if stored else ():
+        found.append(f"the file {path} has changed")
     found += [f"it has the player {label}" for label in before if label not in labels]
     for label, at in order.items():
         player = named[at] | {"label": label}
@@ -123,7 +125,8 @@ def _changes(old: Any, new: Any, path: str) -> Iterator[str]:
     elif old != new:
         if found := re.search(rf"(?:^|\.)(?:files|{OUTSIDE})\.(.*)", path, re.DOTALL):
             fate = "is new" if old is None else "is gone" if new is None else "has changed"
-            yield f"the {'' if found[1].startswith(PACKAGE) else 'file '}{found[1]} {fate}"
+            what = "variable " if found[1].startswith("$") else "file "
+            yield f"the {'' if found[1].startswith(PACKAGE) else what}{found[1]} {fate}"
         elif path == "version":
             yield f"the game's version was {old or 1} and is now {new or 1}"
         else:

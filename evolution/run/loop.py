@@ -16,6 +16,7 @@ from ...analytics.wording import hours_text, rate_text
 from ...cluster.errors import OutOfTime
 from ...cluster.pool.opening import Placement, open_pool
 from ...cluster.task import Source, Task
+from .played import Played
 from .progress import Progress, duration
 from .run import Run
 from .state import State
@@ -173,6 +174,7 @@ class Loop:
     def _step(self, pool: "Pool") -> None:
         for work, result in pool.poll(self._workload):
             if not self._workload.finished:
+                self._run.note_late_files(result.late_files if isinstance(result, Played) else {})
                 self._consistent = False  # rows and state must reach a commit together
                 for rows in self._workload.accept(work, result):
                     self._writer.add(rows)

@@ -5,15 +5,15 @@ and a trial game may open another each time. So a file that only one of them has
 as long as it was all along what it is now.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...analytics.store.manifest import Manifest
+from ...analytics.store.manifest import Manifest, RunInfo
 from ...runner.files import home
 from ...runner.files.bundle import Dates
-from ...runner.files.home import Home
-from ...runner.files.installed import hash_of
+from ...runner.files.home import Home, is_excluded
+from ...runner.files.installed import hash_of, quick_hash_of
 from ...runner.files.observation import EXISTS
 from ...runner.sources.commits import opened
 
@@ -40,6 +40,15 @@ class Originals:
 
     homes: Mapping[str, Home] = field(default_factory=dict)
     dates: Mapping[tuple[str, str], Dates] = field(default_factory=dict)
+    patterns: Sequence[str] | None = None  # the experiment's `files`, unless nothing was observed
+
+    def changed_late_files(self, run: RunInfo) -> list[str]:
+        """A cluster's nodes may have files that its driver lacks. Their workers check those."""
+        if self.patterns is None:
+            return []
+        now = {p: quick_hash_of(p) for p in run.late_files if not is_excluded(p, self.patterns)}
+        here = (path for path, digest in now.items() if digest or not run.config.get("address"))
+        return [path for path in here if now[path] != run.late_files[path]]
 
     def reconcile(self, owner: str, stored: Identity, given: Identity, run: Manifest) -> Reconciled:
         if run.format < 3:
@@ -49,6 +58,8 @@ class Originals:
         for name in now.keys() - before.keys():
             if (dates := self.dates.get((owner, name))) and dates.changed < began:
                 before[name] = now[name]
+        late = {path: x for path, x in run.run.late_files.items() if path in given.get(OUTSIDE, {})}
+        stored = stored | {OUTSIDE: late | stored.get(OUTSIDE, {})}
         return Reconciled(_with(stored, before), _with(given, now | remembered), remembered, [])
 
     def _reconcile_earlier_format(

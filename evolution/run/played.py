@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -53,6 +53,7 @@ class Played(NamedTuple):
     faults: list[Fault]
     details: Tables  # notes, moves and stderr
     seed_matters: bool = False  # whether control games have shown that
+    late_files: Mapping[str, str] = {}  # as `LateFiles` gives them
 
     @property
     def games(self) -> NDArray[np.void]:

@@ -3,10 +3,12 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 
-from ...ai.errors import InputError
+from ...ai.errors import CopyError, InputError
 from ...analytics.store.interface import Store
 from ...analytics.store.manifest import Manifest, RunInfo, Status
 from ...analytics.store.writer import Writer
+from ...runner.files.home import is_excluded
+from ...runner.files.late import MOST_LATE_FILES
 from .identity import compare
 from .migrations import remarks_on, upgraded
 from .originals import Originals
@@ -23,7 +25,7 @@ class Run(Stored):
         self.work: State | None = None  # the state of whatever fills the run, at the last commit
         self.seconds = self.core_seconds = self.busy_seconds = 0.0
         self.version = VERSION  # of the format that `work` is in
-        stored = writer.manifest
+        stored, self._patterns = writer.manifest, given.config.get("files", ())
         if stored and _is_mended(stored, given):
             writer.start_over()
             stored = None
@@ -45,6 +47,20 @@ class Run(Stored):
         self.info.status, self.work = status, work
         self.info.error = self.info.error if status == "failed" else None
         self.writer.commit(self.info, {"version": VERSION} | self.state(), files)
+
+    def note_late_files(self, hashes: Mapping[str, str]) -> None:
+        """Raises `CopyError` for a file that is not what earlier games have used."""
+        known = self.info.late_files
+        for path, digest in hashes.items():
+            if is_excluded(path, self._patterns) or (
+                len(known) >= MOST_LATE_FILES and path not in known
+            ):
+                continue
+            if known.setdefault(path, digest) != digest:
+                raise CopyError(
+                    f"games use {path}, which is not what it was in earlier games. Put it back,"
+                    f' or begin anew. If it has no effect on play, add "!{path}" to `files`.'
+                )
 
     def _resumed(self, stored: RunInfo, given: RunInfo) -> RunInfo:
         """The stored settings, with any new budget and any new players."""

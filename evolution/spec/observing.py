@@ -101,7 +101,9 @@ class _Taker:
         source, taken = with_data(bot, seen) if bot.source else (None, self._share(home, seen))
         for at, player in enumerate(setup.players):
             if _program_of(player.bot) == _program_of(bot):
-                setup.players[at] = replace(player, bot=replace(player.bot, source=source))
+                is_traced = player.bot.is_traced or not seen.is_blank
+                own = replace(player.bot, source=source, is_traced=is_traced)
+                setup.players[at] = replace(player, bot=own)
                 self._enter(player.label, setup.identity["players"][at], taken, seen, home)
 
     def finished(self) -> Setup:
@@ -112,7 +114,8 @@ class _Taker:
             self._dates |= {(THE_GAME, name): dates for name, dates in setup.files.dates.items()}
         homes = {p.label: _home_in(setup, p.bot) for p in setup.players if p.bot.home}
         homes[THE_GAME] = self.shared_home
-        setup.originals = Originals({} if setup.experiment.submitted else homes, self._dates)
+        homes = {} if setup.experiment.submitted else homes
+        setup.originals = Originals(homes, self._dates, setup.experiment.files)
         return setup
 
     def _share(self, home: Home, seen: Observation) -> Bundle:

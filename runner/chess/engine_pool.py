@@ -8,6 +8,7 @@ from typing import Any
 
 from ...ai.genes import encode, spell
 from ...ai.plugin import Bot, InputError, Value
+from ..files.late import LOG
 from ..programs.commands.launch import Launch, memory_of
 from ..programs.commands.names import environment_names
 from ..programs.failures import Void
@@ -25,7 +26,7 @@ MARKED = "\n"
 class EngineSlot:
     """It has a supervisor of its own, which ends one engine with all that it has started."""
 
-    supervisor: Supervisor = field(default_factory=Supervisor)
+    supervisor: Supervisor = field(default_factory=lambda: Supervisor(LOG.get()))
     engine: UciEngine | None = None
     bot: str = ""
     options: Mapping[str, Value] | None = None

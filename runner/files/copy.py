@@ -23,6 +23,7 @@ from .home import OUTSIDE
 from .installed import quick_hash_of
 from .inventory import Inventory
 from .tracer import signature
+from .variables import hash_of_variable
 
 PLACEHOLDERS = "_placeholders"
 _GATE = ".gate"
@@ -41,7 +42,8 @@ class Copy:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.top, self.root = folder, folder / OUTSIDE
+        self.folder, self.top, self.root = folder, folder, folder / OUTSIDE
+        self.is_at_home, self._variables = False, dict[str, str]()
         self._watched: dict[str, str] = {}  # by path, where its placeholder lies
         self._outside, self._gate = {}, str(folder / PLACEHOLDERS / _GATE)
         if (folder / INVENTORY).exists():
@@ -52,8 +54,12 @@ class Copy:
         self.top, self._home = Path(f"{self.root}{inventory.top}"), inventory.top
         paths = [path for path, size in inventory.sizes.items() if size] + inventory.unlisted
         self._watched = {path: f"{folder / PLACEHOLDERS}{path}" for path in paths}
-        is_at_home = inventory.machine == platform.node()
-        self._outside = {p: f for p, f in inventory.outside.items() if is_at_home or f.is_data}
+        self.is_at_home, self._variables = inventory.machine == platform.node(), inventory.variables
+        self._outside = {p: f for p, f in inventory.outside.items() if self.is_at_home or f.is_data}
+
+    def knows(self, path: str) -> bool:
+        """Whether `check` looks after this file outside the copy."""
+        return path in self._outside
 
     def check(self, owner: str = "") -> None:
         """Raise `CopyError` unless all games so far have found what they would find at home."""
@@ -65,6 +71,14 @@ class Copy:
                 " not copied. List it under `files`.",
                 owner,
                 missed,
+            )
+        for name in (n for n, digest in self._variables.items() if hash_of_variable(n) != digest):
+            fate = "has another value" if hash_of_variable(name) else "is not set"
+            raise CopyError(
+                f"the code of a game or a bot names {name}, which {fate} on {platform.node()}. Set"
+                " it there as it was, or hand the value over as an argument or an option. If it has"
+                f' no effect on play, add "!{name}" to `files`.',
+                owner,
             )
         for path, file in self._outside.items():
             if (now := signature(path)) == file.signature:

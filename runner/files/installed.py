@@ -9,6 +9,8 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import NamedTuple
 
+# Those of the package `tiltyard`.
+OWN_FOLDERS = ("engine", "ai", "runner", "cluster", "evolution", "analytics", "web", "cli")
 INTERPRETER = re.compile(
     r"(python|pypy|java|node|deno|bun|ruby|perl|php|lua|luajit|julia|dotnet|mono|bash|sh)[\d.]*"
 )
@@ -94,6 +96,12 @@ def is_private(path: str) -> bool:
 def is_compiled(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(4) in _COMPILED
+
+
+def is_data(file: Path) -> bool:
+    is_code = file.suffix in (".py", ".js") or os.access(file, os.X_OK) or not is_file(file)
+    is_setting = any(part.startswith(".") for part in file.parts)
+    return not (is_code or is_setting or is_compiled(file))
 
 
 def hash_of(path: str | Path) -> str:

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from ...ai.errors import InputError
 from .bundle import INVENTORY, MAX_FILES, Bundle, Dates
 from .home import Home, holds_runs, is_environment, is_within
-from .installed import hash_of, is_compiled, is_file, is_private
+from .installed import hash_of, is_compiled, is_data, is_file, is_private
 from .observation import Observation, siblings
 from .tracer import signature
 
@@ -45,6 +45,7 @@ class Inventory(BaseModel):
     unlisted: list[str] = []  # folders whose entries are not known
     environments: dict[str, str] = {}  # where each virtual environment lies
     outside: dict[str, OutsideFile] = {}
+    variables: dict[str, str] = {}  # as in an `Observation`
 
     @classmethod
     def of(cls, files: Bundle) -> Self | None:
@@ -95,8 +96,9 @@ def with_inventory(files: Bundle, home: Home, seen: Observation) -> Bundle:
     _list_placeholders(inventory, home, taken | inventory.written)
     hashes = {own.witness: hash_of(own.witness) for own in seen.packages.values()} | seen.outside
     for path, digest in hashes.items():
-        is_data = path in seen.outside and _is_data(Path(path))
-        inventory.outside.setdefault(path, OutsideFile(digest, signature(path), is_data))
+        is_shared = path in seen.outside and is_data(Path(path))
+        inventory.outside.setdefault(path, OutsideFile(digest, signature(path), is_shared))
+    inventory.variables |= seen.variables
     return inventory.added_to(files)
 
 
@@ -135,9 +137,3 @@ def _list_placeholders(inventory: Inventory, home: Home, skipped: set[str]) -> N
 def _may_list(path: str, original: str, home: Home) -> bool:
     is_hidden = Path(path).name.startswith(".")
     return is_within(path, home.top) and not (is_hidden or holds_runs(original))
-
-
-def _is_data(file: Path) -> bool:
-    is_code = file.suffix == ".py" or os.access(file, os.X_OK) or not is_file(file)
-    is_setting = any(part.startswith(".") for part in file.parts)
-    return not (is_code or is_setting or is_compiled(file))

@@ -6,6 +6,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -15,9 +16,10 @@ from ...engine.sources import cache_folder
 from . import installed
 from .bundle import MAX_BYTES, MAX_FILES
 from .home import Home, holds_runs, is_excluded, is_within
-from .installed import INTERPRETER, Package, is_file
+from .installed import INTERPRETER, OWN_FOLDERS, Package, is_data, is_file
 from .tracer import LISTED, LOOKED, RAN, READ, WROTE, listing, signature
 from .trial_tracer import FETCHED
+from .variables import variables_named_in
 
 Uses = Mapping[str, list[str]]  # paths by effect
 PACKAGE, EXISTS = "package ", "exists"
@@ -27,7 +29,6 @@ _SYSTEM = re.compile(
     r"/(s?bin|lib\w*|etc|snap|var/(lib|cache)|nix|gnu)/|/usr/(?!local/|games/)"
     r"|/usr/local/(lib/(lib)?(python|node)|etc/|ssl/|share/)"
 )
-_OWN_FOLDERS = ("engine", "ai", "runner", "analytics", "cluster", "evolution", "web", "cli")
 
 
 class Observation(BaseModel):
@@ -39,6 +40,7 @@ class Observation(BaseModel):
     written: set[str] = set()
     outside: dict[str, str] = {}  # the hashes of the user's files that it used where they lie
     packages: dict[str, Package] = {}
+    variables: dict[str, str] = {}  # the hash of each `$NAME` that its code may read
     imported: dict[str, str] = {}  # by top-level name, where a Python game's modules lie
     # What it depended on, even in vain. While none of it changes, it need not be observed again.
     states: dict[str, str] = {}
@@ -59,7 +61,7 @@ class Observation(BaseModel):
                 probed -= entries
         made = {*map(os.path.realpath, outside.get(WROTE, ()))}
         uses = {e: [p for p in outside[e] if os.path.realpath(p) not in made] for e in outside}
-        files, packages = _users_files(uses, program)
+        files, packages = users_files(uses, program)
         folders = {*map(os.path.realpath, uses.get(LISTED, ()))}
         files |= siblings(files, folders, files, Home("/", ("/",)))
         keys = [f"inside {path}" for path in touched - written]
@@ -86,6 +88,16 @@ class Observation(BaseModel):
         """Whether no trial game stands behind it. Any program uses some path."""
         return not self.states
 
+    def with_variables(self, files: Mapping[str, bytes], home: Home) -> Self:
+        """`files` are those of its owner that it was given, and had no need to open at home."""
+        paths = (Path(home.find(path) or path) for path in (*self.opened, *self.outside))
+        small = (
+            p for p in paths if is_file(p) and p.stat().st_size <= MAX_BYTES and not is_data(p)
+        )
+        named = variables_named_in(chain(files.items(), ((p.name, p.read_bytes()) for p in small)))
+        kept = {name: x for name, x in named.items() if not is_excluded(name, home.patterns)}
+        return self.model_copy(update={"variables": kept})
+
     def holds(self, home: Home) -> bool:
         return all(_state(key, home) == state for key, state in self.states.items())
 
@@ -96,7 +108,7 @@ class Observation(BaseModel):
         """All that identifies its owner, but is not in the copy."""
         versions = {PACKAGE + name: package.version for name, package in self.packages.items()}
         found = dict.fromkeys(map(home.name_of, self.probed - self.opened), EXISTS)
-        return dict(sorted((self.outside | versions | found).items()))
+        return dict(sorted((self.outside | versions | found | self.variables).items()))
 
 
 def siblings(opened: set[str], listed: set[str], all_files: Iterable[str], home: Home) -> set[str]:
@@ -137,14 +149,14 @@ def is_systems(path: str) -> bool:
     return _SYSTEM.match(os.path.realpath(path)) is not None
 
 
-def _users_files(uses: Uses, program: str | None) -> tuple[set[str], dict[str, Package]]:
+def users_files(uses: Uses, program: str | None) -> tuple[set[str], dict[str, Package]]:
     """Those that belong neither to the system nor to an interpreter, and Python's packages."""
     run = [*uses.get(RAN, ()), sys.executable]
     tools = {
         *filter(installed.is_installation, installed.folders_above(run) - {Path("/usr/local")})
     }
     caches = cache_folder(), Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")
-    ours = (Path(__file__).parents[2] / name for name in _OWN_FOLDERS)
+    ours = (Path(__file__).parents[2] / name for name in OWN_FOLDERS)
     others = [str(folder.resolve()) for folder in (*tools, *caches, *ours)]
     used = map(installed.source_of, (*uses.get(READ, ()), *uses.get(RAN, ())))
     files = {*filter(is_file, map(os.path.normpath, used))}

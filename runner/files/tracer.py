@@ -116,21 +116,25 @@ class Tracer:
 
     def install_filter(self) -> bool:
         """In the command's first process. The others inherit it."""
+        mode = ctypes.c_long(SECCOMP_MODE_FILTER)
+        return not self._libc.prctl(PR_SET_SECCOMP, mode, self.filter_program(TRACE))
+
+    def filter_program(self, action: int) -> bytes:
+        """It also gives up new privileges, as a thread must that is to install a filter."""
         count = len(self._calls)
         steps = [(LOAD, 0, 0, 4), (JUMP_IF_EQUAL, 0, count + 2, self._machine), (LOAD, 0, 0, 0)]
         steps += [(JUMP_IF_EQUAL, count - at, 0, call) for at, call in enumerate(self._calls)]
-        steps += [(RETURN, 0, 0, ALLOW), (RETURN, 0, 0, TRACE)]
-        code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-        program = struct.pack("HP", len(steps), ctypes.addressof(code))
+        steps += [(RETURN, 0, 0, ALLOW), (RETURN, 0, 0, action)]
+        self._code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *s) for s in steps))
         one, zero = ctypes.c_long(1), ctypes.c_long(0)
         self._libc.prctl(PR_SET_NO_NEW_PRIVS, one, zero, zero, zero)
-        return not self._libc.prctl(PR_SET_SECCOMP, ctypes.c_long(SECCOMP_MODE_FILTER), program)
+        return struct.pack("HP", len(steps), ctypes.addressof(self._code))
 
     def on_stop(self, pid: int, status: int) -> None:
         event = status >> 16
         try:
             if event == EVENT_SECCOMP:
-                self._on_call(pid)
+                self._on_seccomp_stop(pid)
             elif event == EVENT_EXEC:  # the kernel itself opens a script's interpreter
                 self.note(pid, RAN, os.readlink(f"/proc/{pid}/exe"))
         except PermissionError:
@@ -139,13 +143,16 @@ class Tracer:
             pass
         self._libc.ptrace(PTRACE_CONT, pid, 0, 0 if event else os.WSTOPSIG(status))
 
-    def _on_call(self, pid: int) -> None:
+    def _on_seccomp_stop(self, pid: int) -> None:
         info = ctypes.create_string_buffer(88)
         if self._libc.ptrace(PTRACE_GET_SYSCALL_INFO, pid, len(info), ctypes.addressof(info)) < 0:
             return
         machine, number, *arguments = struct.unpack_from("4xI16x7Q", info)
         if machine != self._machine or number not in self._calls:
             raise Untraceable
+        self.on_call(pid, number, arguments)
+
+    def on_call(self, pid: int, number: int, arguments: list[int]) -> None:
         effect, folder_at, path_at = self._calls[number]
         if effect == TRACES:
             raise Untraceable
@@ -188,8 +195,11 @@ class Tracer:
 
 
 def _memory(pid: int, address: int) -> bytes:
-    with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
-        return os.pread(memory.fileno(), PATH_MAX, address)
+    memory = os.open(f"/proc/{pid}/mem", os.O_RDONLY)
+    try:
+        return os.pread(memory, PATH_MAX, address)
+    finally:
+        os.close(memory)
 
 
 def _is_privileged(program: str) -> bool:

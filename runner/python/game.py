@@ -17,6 +17,7 @@ from ...ai.builtin import fields
 from ...ai.errors import GameError, GameTimeout, InputError
 from ...ai.game import MAX_SEATS, Batch, Bot, Game, Results, Transcript, rank
 from ...ai.genes import Gene
+from ..files.late import watching_python
 from ..programs.games.game import KEPT_GAMES
 from ..programs.games.table import REFEREE
 from ..programs.processes.stderr import TAIL
@@ -61,7 +62,7 @@ class PythonGame(Game):
     def play(self, batch: Batch) -> Results:
         results = Results.empty(batch, ("finished",))
         tails: dict[int, str] = {}
-        with self._printed.capturing():
+        with self._printed.capturing(), watching_python():
             try:
                 (self._play_together if self._batched else self._play_each)(batch, results, tails)
             except GameError as error:

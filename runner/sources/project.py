@@ -134,6 +134,7 @@ class Project:
             name=self.name,
             files={name: text for name, text in sorted(files.items()) if text is not None},
             executable=tuple(sorted(others.executable - set(map(place, own)))),
+            named=tuple(sorted(others.contents.keys() - {*listed, *map(place, own)})),
             build=filled(commands.build, recipe.build),
             run=tuple(shlex.split(filled(commands.run, recipe.run))),
         )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -31,6 +31,10 @@ class Source(BaseModel):
     name: str  # for messages only
     files: dict[str, bytes]  # by their relative paths
     executable: tuple[str, ...] = ()
+    # Those among them that only a string in its code names. `built` keeps what the build embeds,
+    # and of the others only the hashes. If a game opens one, it comes along as `data`.
+    named: tuple[str, ...] = ()
+    left_out: dict[str, str] = {}
     build: str = ""  # a shell command, run among the files
     run: tuple[str, ...]  # the arguments that then start the bot there
     marks: tuple[str, ...] = ()  # the genes that it reads in place of marked constants
@@ -56,7 +60,8 @@ class Source(BaseModel):
     def hashes(self) -> dict[str, str]:
         """Those of its files and, under absolute paths, of all else that its build read."""
         outside = self.receipt.outside if self.receipt else {}
-        return Bundle(self.files).hashes(self.files) | outside
+        own = Bundle(self.files).hashes(self.files) | self.left_out
+        return dict(sorted(own.items())) | outside
 
     @cached_property
     def digest(self) -> str:
@@ -82,7 +87,21 @@ class Source(BaseModel):
 
     def built(self) -> Self:
         """With the receipt of its build. Raises `InputError` with the compiler's words."""
-        return self.changed(receipt=self.cached().receipt)
+        source = self._without(self.named)
+        try:
+            build = source.cached()
+        except cache.BuildError:
+            if not self.named:
+                raise
+            inputs = self.cached().inputs
+            source = self._without({*self.named} - {*(inputs.opened if inputs else self.named)})
+            build = source.cached()
+        return source.changed(receipt=build.receipt)
+
+    def _without(self, names: Collection[str]) -> Self:
+        kept = {name: data for name, data in self.files.items() if name not in names}
+        left_out = self.left_out | Bundle(self.files).hashes(names)
+        return self.changed(files=kept, named=(), left_out=left_out)
 
     def cached(self) -> cache.Build:
         """Its build on this machine, which is made if need be."""

@@ -6,6 +6,7 @@ import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from ...ai.errors import GameError, InputError
 from ...ai.game import Batch, Bot, Game
@@ -15,6 +16,7 @@ from ..files.home import Home
 from ..files.inventory import with_inventory, with_opened
 from ..files.observation import Observation
 from ..files.trial_tracer import GAME, PLAYER
+from ..files.variables import variables_named_in
 from ..programs.games.refereed import RefereedGame
 from ..sources.commits import opened
 from ..sources.source import Source
@@ -73,7 +75,13 @@ def observe_program(
 
     with opened(bot.home) as home, trial.announced(bot.name):
         homes = {PLAYER: home} | ({GAME: trial.home} if trial.home else {})
-        return remembered([trial.key, trial.seats, key], homes, observe)
+        code = {
+            GAME: files.contents if referee else {},
+            PLAYER: bot.source.files if bot.source else files.contents,
+        }
+        named = variables_named_in(chain(files.contents.items(), code[PLAYER].items()))
+        seen = remembered([trial.key, trial.seats, key, named], homes, observe)
+        return {owner: seen[owner].with_variables(code[owner], homes[owner]) for owner in homes}
 
 
 def with_data(bot: Bot, seen: Observation) -> tuple[Source, Bundle]:

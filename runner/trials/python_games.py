@@ -18,6 +18,7 @@ from ..files.installed import is_in_site
 from ..files.inventory import with_opened
 from ..files.observation import Observation
 from ..files.trial_tracer import PLAYER
+from ..files.variables import variables_named_in
 from ..python.game import PythonGame
 from .memory import Observations, remembered
 from .programs import Trial
@@ -76,8 +77,10 @@ def _observe(trial: Trial, files: Bundle, genomes: Sequence[Sequence[float]]) ->
 
     hashes = files.hashes(name for name in files.contents if name.endswith(".py"))
     key = [trial.key, trial.seats, game.function.roots, hashes, paths, genomes[:MOST_CHOICES]]
+    code = files.plus({"": getattr(game.function, "pickle", b"")}).contents
     with trial.announced(game.name):
-        return remembered(key, homes, observe)[PLAYER]
+        seen = remembered([key, variables_named_in(code.items())], homes, observe)[PLAYER]
+    return seen.with_variables(code, home)
 
 
 def _batches(trial: Trial, genomes: Sequence[Sequence[float]]) -> Iterator[Batch]:

@@ -32,6 +32,7 @@ class Program(BaseModel):
     marks: tuple[str, ...] = ()
     receipt: Receipt | None = None
     data: KeptFiles | None = None  # what it opens as it plays
+    is_traced: bool = False
 
 
 class KeptPlayer(BaseModel):
@@ -58,7 +59,8 @@ class KeptPlayer(BaseModel):
             source = source.model_copy(update={"marks": program.marks, "receipt": program.receipt})
             source = source.with_data(program.data.read(store)) if program.data else source
             bot = Bot.from_source(self.bot, source, self.as_added().genes)
-            return replace(bot, limits=program.limits, settings=program.settings)
+            own = program.model_dump(include={"limits", "settings", "is_traced"})
+            return replace(bot, **own)
         if not (own := game.bots.get(self.bot.removeprefix(f"{game.name}:"))):
             raise InputError(f"{game.name} has no bot {self.bot} any more")
         return replace(own, name=self.bot)
@@ -92,6 +94,7 @@ def stored(store: Store, player: Player, game: Game) -> Entry:
             marks=source.marks,
             receipt=source.receipt,
             data=KeptFiles.of(store, source.data_files),
+            is_traced=bot.is_traced,
         )
     return Entry(
         label=player.label,
@@ -104,4 +107,5 @@ def _used_by(source: Source) -> dict[str, str]:
     """The hashes of what it uses as it plays, in its copy and outside."""
     files, inventory = source.data_files, Inventory.of(source.data_files)
     outside = {path: file.hash for path, file in inventory.outside.items()} if inventory else {}
+    outside |= inventory.variables if inventory else {}
     return files.hashes(files.contents.keys() - {INVENTORY}) | outside

@@ -28,7 +28,9 @@ def with_all_it_uses(player: Player, trial: Trial, game_files: Bundle) -> Player
         bot, files = moved
         bot = replace(bot, source=with_data(bot, Observation(opened=files))[0])
         seen = observe(bot)
-    return replace(player, bot=replace(bot, source=with_data(bot, seen)[0]))
+    return replace(
+        player, bot=replace(bot, source=with_data(bot, seen)[0], is_traced=not seen.is_blank)
+    )
 
 
 def _redirected(bot: Bot, seen: Observation) -> tuple[Bot, set[str]] | None:

@@ -1,11 +1,14 @@
 """What all games between programs share: the user's folder, and the supervisor."""
 
+import math
+import time
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from ....ai.game import Batch, Bot, Game, Results
+from ...files.late import LOG
 from ..commands.requirements import require
 from ..failures import Void
 from ..processes.supervisor import Supervisor
@@ -14,6 +17,8 @@ from .table import ProgramTable
 
 # A program's game cannot be played again from its seed, so a run's first games are all kept.
 KEPT_GAMES = 1000
+# Watching which files a game opens costs up to a millisecond, so quicker games are only sampled.
+WATCH_SECONDS = 0.1
 
 
 class ProgramGame(Game):
@@ -25,10 +30,11 @@ class ProgramGame(Game):
     def __init__(self, limits: Limits) -> None:
         self.limits, self.cpus = limits, limits.cpus
         self._folder = Path()
-        self._supervisor: Supervisor | None = None
+        self._supervisors: dict[str, Supervisor] = {}  # by the log that they keep, if any
+        self._watched_at = -math.inf
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_supervisor": None}
+        return self.__dict__ | {"_supervisors": {}}
 
     @abstractmethod
     def play_at(self, table: ProgramTable) -> None:
@@ -48,15 +54,21 @@ class ProgramGame(Game):
         return results
 
     def close(self) -> None:
-        if self._supervisor:
-            self._supervisor.dismiss()
+        for supervisor in self._supervisors.values():
+            supervisor.dismiss()
+
+    def _next_supervisor(self) -> Supervisor:
+        log = LOG.get() if time.monotonic() - self._watched_at >= WATCH_SECONDS else ""
+        if log not in self._supervisors or not self._supervisors[log].on_duty:
+            self._supervisors[log] = Supervisor(log)
+        if log:
+            self._watched_at = time.monotonic()
+        return self._supervisors[log]
 
     def _play_games(self, batch: Batch, games: Iterable[int], results: Results) -> None:
         sampled = set(batch.sampled())
         for game in games:
-            if self._supervisor is None or not self._supervisor.on_duty:
-                self._supervisor = Supervisor()
-            table = ProgramTable(batch, game, self._supervisor, self._folder, self.limits)
+            table = ProgramTable(batch, game, self._next_supervisor(), self._folder, self.limits)
             try:
                 try:
                     self.play_at(table)

@@ -27,12 +27,13 @@ WRAPPER = ContextVar[Sequence[str]]("WRAPPER", default=())
 class Supervisor:
     """One long-lived process, so that containment costs a game only a few messages."""
 
-    def __init__(self) -> None:
+    def __init__(self, log: str = "") -> None:
+        """With the path of an `OpenLog`, it watches which files its programs open."""
         # For launchers and logs. The supervisor removes it, even if the worker is killed.
         self.scratch = Path(tempfile.mkdtemp(prefix="tiltyard-", dir=_plain_temporary_folder()))
         self._socket, theirs = socket.socketpair()
         with theirs:
-            command = (sys.executable, "-I", "-S", _SCRIPT, str(theirs.fileno()), self.scratch)
+            command = (sys.executable, "-I", "-S", _SCRIPT, str(theirs.fileno()), self.scratch, log)
             process = subprocess.Popen(
                 [*WRAPPER.get(), *command],
                 stdin=subprocess.DEVNULL,

@@ -153,7 +153,13 @@ def reset_signals() -> None:
         signal.signal(number, lambda *_: sys.exit())
 
 
-def main(descriptor: int, scratch: str) -> None:
+def watch(log: str, scratch: str) -> None:
+    """As a package of its own, `files` is imported without the rest of Tiltyard."""
+    sys.path.append(os.path.normpath(f"{__file__}/../../.."))
+    __import__("files.watcher").watcher.Watcher(log, scratch).start()
+
+
+def main(descriptor: int, scratch: str, log: str) -> None:
     worker, programs = socket.socket(fileno=descriptor), Programs()
     worker.set_inheritable(False)
     reset_signals()
@@ -166,6 +172,8 @@ def main(descriptor: int, scratch: str) -> None:
         else:
             os.setpgid(0, 0)
             adopt_orphans()
+            if log:
+                watch(log, scratch)
             with contextlib.suppress(ConnectionError):
                 serve(worker, programs)
     finally:
@@ -174,4 +182,4 @@ def main(descriptor: int, scratch: str) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2])
+    main(int(sys.argv[1]), *sys.argv[2:])

@@ -275,3 +275,70 @@ def test_an_engine_that_cannot_start_without_its_network_is_tuned(engines, share
     Path("engine.py").write_text("open('tiny' + '.nnue').read()\n" + Path("engine.py").read_text())
     Path("tiny.nnue").write_text("weights")
     assert train(engines(keys='tune = ["Hash"]'), games=8, workers=1).errors == 0
+
+
+@pytest.mark.parametrize("player", ["cmd:./new.sh", "src:new.py"])
+def test_a_file_that_is_first_opened_late_by_its_absolute_path_identifies_the_run(
+    shared_ray, tmp_path, player
+):
+    source = f"import os\nlate = os.environ['TILTYARD_SEED'] == '77'\nname = '{tmp_path}/w'\n"
+    source += "import time; time.sleep(0.1); print(open(name).read() if late else 10)"
+    write({"new.sh": LATE.format(tmp_path / "w") + "\nsleep 0.1", "new.py": source})
+    runs = []
+    for strength, expected in ((90, 0.25), (90, 0.25), (20, 0)):
+        write({"../w": str(strength)})
+        runs.append(result := match("e.toml", player, "cmd:./old.sh", workers=1, **SEEDS))
+        assert result.score == expected
+    assert runs[0].run == runs[1].run != runs[2].run
+
+
+def test_a_record_that_a_program_keeps_late_is_no_input(shared_ray, tmp_path):
+    state = tmp_path / "state"
+    keeping = f"cat {state} > {state}.new; echo x >> {state}.new; mv {state}.new {state}"
+    write({"new.sh": f"#!/bin/sh\nsleep 0.1\n[ $TILTYARD_SEED -gt 1 ] && {{ {keeping}; }}\necho 9"})
+    state.write_text("")
+    runs = {match("e.toml", "cmd:./new.sh", "cmd:./old.sh", workers=1, **SEEDS).run for _ in "ab"}
+    assert len(runs) == 1
+
+
+@needs_gcc
+@pytest.mark.parametrize("player", ["cmd:./new.sh", "src:new.c", "cmd:./new"])
+def test_a_variable_that_a_program_reads_identifies_it_and_no_other_does(monkeypatch, player):
+    code = '#include <stdio.h>\n#include <stdlib.h>\nint main() { puts(getenv("SKILL") ?: "1"); }'
+    write({"new.sh": "#!/bin/sh\necho ${SKILL:-1}", "new.c": code})
+    subprocess.run(["gcc", "-o", "new", "new.c"], check=True)
+    ids = [observe(player).run_id]
+    for name, value in (("MY_SECRET", "a"), ("SKILL", "90"), ("SKILL", "10")):
+        monkeypatch.setenv(name, value)
+        ids.append(observe(player).run_id)
+    assert ids[0] == ids[1] and len(set(ids)) == 3
+    write({"e.toml": Path("e.toml").read_text() + '\nfiles = ["!$SKILL"]'})
+    assert observe(player).run_id == ids[0]
+
+
+def test_an_arenas_bot_is_benched_without_the_variable_that_it_was_added_with(
+    tmp_path, play_arena, monkeypatch
+):
+    write({"new.sh": "#!/bin/sh\necho ${SKILL:-1}"})
+    founding.new(store := open_store(tmp_path / "arena"), "e.toml")
+    with monkeypatch.context() as patch:
+        patch.setenv("SKILL", "90")
+        founding.add(store, ["new=cmd:./new.sh", "cmd:./old.sh", "cmd:echo 5"], Path.cwd())
+    play_arena(store, 20)
+    [new] = [s for s in standings.show(store).standings if s.player == "new"]
+    assert new.games == 0 and "$SKILL, which is not set" in new.reason
+
+
+@needs_gcc
+@pytest.mark.parametrize("name", ["new.py", "new.c"])
+def test_a_file_that_a_source_only_names_is_not_stored(tmp_path, play_arena, name):
+    embedding = r'asm(".data; net: .incbin \"net.txt\"; .byte 0; .text"); extern char net[];'
+    in_c = f'#include <stdio.h>\n{embedding} char *a = "net.txt", *b = "credentials.json";\n'
+    write({"new.c": in_c + "int main() { puts(net); }", "net.txt": "90"})
+    write({"new.py": "UPLOADS_WITH = 'credentials.json'\nprint(open('net.txt').read())"})
+    write({"credentials.json": "SECRET"})
+    founding.new(store := open_store(tmp_path / "arena"), "e.toml")
+    founding.add(store, [f"src:{name}", "cmd:./old.sh"], Path.cwd())
+    assert not any(b"SECRET" in f.read_bytes() for f in (tmp_path / "arena/contents").iterdir())
+    play_arena(store, 4)
+    assert standings.show(store).standings[0].player == "new"

@@ -320,3 +320,29 @@ def test_a_game_that_misses_a_module_is_told_of_files(project, shared_ray):
     project({"game.py": "import not_here" + PLAY})
     with pytest.raises(InputError, match="under `files`"):
         score()
+
+
+@pytest.mark.parametrize("reading", ["int(open('{0}/best.py').read()[2:])", "__import__(NAME).X"])
+def test_a_file_outside_that_is_first_used_late_identifies_the_run(
+    project, shared_ray, tmp_path, reading
+):
+    code = f"""
+import sys
+sys.dont_write_bytecode, NAME = True, "best"
+sys.path.append("{tmp_path}")
+def play(players, seed):
+    best = {reading.format(tmp_path)} if seed == 77 else 0
+    return [p["x"] * best + seed / 1e9 for p in players]
+"""
+    project({"game.py": code})
+    for best in (1, -1):
+        (tmp_path / "best.py").write_text(f"X={best}")
+        assert (score(**SEEDS) - 0.5) * best > 0
+
+
+def test_a_variable_that_a_game_reads_identifies_the_run(project, shared_ray, monkeypatch):
+    first = project({"game.py": "import os\nBEST = int(os.getenv('BEST', 1))" + PLAY})
+    monkeypatch.setenv("BEST", "-1")
+    assert project({}).run_id != first.run_id
+    with pytest.raises(InputError, match=r"\$BEST, which is not set"):  # in the older Ray
+        score()
