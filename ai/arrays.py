@@ -7,10 +7,10 @@ a genome file get the array whole.
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from .errors import InputError
 from .genes import Gene, Value
@@ -28,6 +28,14 @@ class Element(Gene):
 
     array: str = Field(exclude=True)
     shape: Shape = Field(exclude=True)
+
+
+def _as_element(given: Any) -> Any:
+    return Element.model_validate(given) if "array" in dict(given) else given
+
+
+# A gene or an element, as a stored record holds it.
+StoredGene = Annotated[Gene, BeforeValidator(_as_element), PlainSerializer(dict)]
 
 
 def declared_name(name: str, gene: Gene) -> str:

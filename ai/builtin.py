@@ -1,7 +1,6 @@
 """What the built-in games share: compiled batches, and a line protocol over the same rules."""
 
 import inspect
-import time
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.sources import revision
-from .game import STARVED, Batch, Bot, Game, Note, Results, Transcript, fingerprint_of_moves, rank
+from .game import Batch, Bot, Game, Results, Transcript, rank
 from .genes import Gene, Value, decode, encode
 from .protocol import Clock, Referee, Speaker, play_out
-from .starvation import Timed, starvation
 
 
 class BuiltinGame(Game):
@@ -27,6 +25,9 @@ class BuiltinGame(Game):
     clock: Clock
     # Storing a game's moves plays it again in Python. Where that is slow, fewer games are sampled.
     sparse_sample = False
+    # Whether its rules are plain Python, whose games are given a timeout.
+    may_hang = False
+    required_bots, required_attributes = ("default", "random"), ("endings", "clock")
 
     @abstractmethod
     def run_kernel(self, batch: Batch, results: Results) -> None:
@@ -52,38 +53,15 @@ class BuiltinGame(Game):
 
     def play(self, batch: Batch) -> Results:
         results = Results.empty(batch, self.endings)
-        if self.clock_gene and self.is_timed(self.players(batch)):
-            self._play_timed(batch, results)
-        else:
-            self.run_kernel(batch, results)
-            for game in batch.sampled(self.sparse_sample):
-                results.transcripts.append(Transcript(game, play_out(*self.table(batch, game)), {}))
+        self.run_kernel(batch, results)
+        for game in batch.sampled(self.sparse_sample):
+            results.transcripts.append(Transcript(game, play_out(*self.table(batch, game)), {}))
         results.ranks = rank(results.scores)
         return results
 
     def is_timed(self, players: NDArray[Any]) -> bool:
         """Whether one of these `players` searches by the clock."""
         return self.clock_gene is not None and bool(players[self.clock_gene].any())
-
-    def _play_timed(self, batch: Batch, results: Results) -> None:
-        """Such a game cannot be played again, so all its moves are stored."""
-        players = self.players(batch)
-        for game in range(len(batch)):
-            began = time.monotonic()
-            referee, speakers = self.table(batch, game)
-            timed = {
-                seat: Timed(speakers[seat])
-                for seat, player in enumerate(batch.seats[game])
-                if self.is_timed(players[player : player + 1])
-            }
-            seated = [timed.get(seat, speaker) for seat, speaker in enumerate(speakers)]
-            results.transcripts.append(Transcript(game, moves := play_out(referee, seated), {}))
-            results.set_fingerprint(game, fingerprint_of_moves([line or b"" for _, line in moves]))
-            if starved := starvation({seat: t.thinking for seat, t in timed.items()}):
-                results.notes.append(Note(game, None, None, STARVED, starved))
-            results.scores[game], results.turns[game], ending = referee.outcome()
-            results.endings[game] = self.endings.index(ending)
-            results.seconds[game] = time.monotonic() - began
 
     def table(self, batch: Batch, game: int) -> tuple[Referee, list[Speaker]]:
         """One fixture of a batch, ready to be played answer by answer."""

@@ -5,16 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .genes import Gene, Option, Value
-
-if TYPE_CHECKING:
-    from ..runner.files.home import Home
-    from ..runner.sources.source import Source
 
 MAX_SEATS = 16
 # The key of the note on a game in which a player with a clock had to wait for a CPU.
@@ -29,44 +25,23 @@ TELLING_MOVES = 8
 class Bot:
     """A way of playing. With a genome it makes a player."""
 
+    kind: ClassVar[str] = "genome"  # of its players, in the table `players`
     name: str
     about: str = ""
     genes: Mapping[str, Gene] = field(default_factory=dict)
     # Which of its game's compiled strategies this is. Bots that differ only in defaults share one.
     strategy: int = 0
-    # The arguments that start an outside program, with `{gene}` still to be filled in.
-    command: tuple[str, ...] = ()
-    # What that program is built from, on whichever node it plays, if it brings its own files.
-    source: "Source | None" = None
-    # That program's time limits, where they are not the experiment's.
-    limits: Mapping[str, float] = field(default_factory=dict)
-    # How an `EngineGame` is to run that program, as data for JSON.
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    # Where a program would find its files, if it were run by hand.
-    home: "Home | None" = field(default=None, compare=False)
-    # Whether that program has played a trial game, and so is known to work while it is watched.
-    is_traced: bool = field(default=False, compare=False)
     # By gene: the bounds that its game or its engine sets.
     hard_bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict, compare=False)
 
-    @classmethod
-    def from_source(cls, name: str, source: "Source", genes: Mapping[str, Gene] = {}) -> Self:
-        """Different sources in one run need different names."""
-        return cls(name, genes=genes, command=source.run, source=source)
-
-    def start_folder(self, folder: Path) -> Path:
-        """Where its program starts, given the run's copy of the user's files. It may build."""
-        return self.source.installed(folder) if self.source else folder
+    @property
+    def id(self) -> str:
+        """What stored rows call it. It tells apart the bots of a run that share a name."""
+        return self.name
 
     def within_own_bounds(self) -> Self:
         """The same bot, with its genes' bounds marked as ones that no experiment can widen."""
         return replace(self, hard_bounds={name: (g.min, g.max) for name, g in self.genes.items()})
-
-    def start_folder_of(self, genome: Sequence[float], folder: Path, seats: int = 2) -> Path:
-        """Where one genome plays. Those of a source do not see each other's files."""
-        if not (self.source and self.genes):
-            return self.start_folder(folder)
-        return self.source.installed_for(genome[: len(self.genes)], folder, seats)
 
     def variant(self, name: str, about: str, defaults: Mapping[str, Value]) -> Self:
         """The same bot under another name, with other defaults."""
@@ -218,7 +193,7 @@ class Starts(NamedTuple):
 
 
 class Game(ABC):
-    """Anything that plays batches. It is pickled to reach the workers, unless it is a plug-in."""
+    """Anything that plays batches."""
 
     name: str
     about: str = ""
@@ -226,6 +201,8 @@ class Game(ABC):
     version: int = 1
     min_seats: int = 2
     max_seats: int = 2
+    # The most that a match seats at one table unless `players` says so. None for `max_seats`.
+    usual_most_seats: int | None = None
     bots: Mapping[str, Bot]
     options: Mapping[str, Option] = {}
     # Swapping seats on one seed would only repeat the game, so each game of a pair gets its own.
@@ -246,6 +223,15 @@ class Game(ABC):
     starts: Starts | None = None
     # The kind of Elo in which its users give the bounds of a sequential test.
     sprt_model: Literal["logistic", "normalised"] = "logistic"
+    # Whether `cmd:` programs and sources can play it.
+    takes_programs: bool = False
+    # By name: the `ProgramAgent` that speaks to a program in a protocol other than the game's own.
+    protocols: Mapping[str, type] = {}
+    # The format in which `tiltyard export RUN --format` writes its games, if it has one.
+    record_format: str | None = None
+    # What a plug-in must declare: the names of bots, and of attributes.
+    required_bots: ClassVar[tuple[str, ...]] = ("default",)
+    required_attributes: ClassVar[tuple[str, ...]] = ()
 
     @property
     def identity(self) -> dict[str, str | int]:
@@ -267,6 +253,14 @@ class Game(ABC):
         """Have a program open its files, in a trial game. Says whether all went well."""
         results = self.play(batch)
         return not results.faults and bool(results.ranks.any())
+
+    def facts_about(self, bot: Bot) -> list[str] | None:
+        """After `prepare`: what `tiltyard check` says of an engine that works."""
+        return None
+
+    def engine_keys(self) -> dict[str, dict[str, str]]:
+        """If its players are engines: what each key of its `options` and its `engines` means."""
+        return {}
 
     def close(self) -> None:  # noqa: B027 - many games need nothing
         """End the processes that it keeps. Otherwise they end with the one that plays."""

@@ -13,6 +13,10 @@ from ..runner.engine_game import (
     flat,
     nested,
 )
+from ..runner.loop.agent import Agent
+from ..runner.loop.failures import Failure
+from ..runner.programs.bot import ProgramBot
+from ..runner.programs.games.agents import Program, ProgramAgent
 from .builtin import BuiltinGame
 from .errors import GameError, InputError
 from .game import (
@@ -34,6 +38,7 @@ from .turn_game import Turn, TurnGame
 
 __all__ = [
     "UNBOUNDED",
+    "Agent",
     "Batch",
     "Bot",
     "Breach",
@@ -42,6 +47,7 @@ __all__ = [
     "Desk",
     "EngineGame",
     "EngineTable",
+    "Failure",
     "Fault",
     "Follower",
     "Game",
@@ -53,6 +59,9 @@ __all__ = [
     "Notes",
     "Option",
     "Outcome",
+    "Program",
+    "ProgramAgent",
+    "ProgramBot",
     "Record",
     "Referee",
     "Results",

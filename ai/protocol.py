@@ -69,7 +69,7 @@ class Clock(NamedTuple):
 
 
 def play_out(referee: Referee, speakers: Sequence[Speaker]) -> list[Move]:
-    """Play built-in players to the end of the game."""
+    """Play built-in players to the end. They need no clocks and no forfeits."""
     moves = []
     while waiting := referee.waiting():
         for seat in waiting:

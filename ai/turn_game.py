@@ -47,6 +47,7 @@ class TurnGame(BuiltinGame):
     max_turns: int = 100_000
     endings = ("finished", "forfeit")
     clock = Clock(first_turn=10, turn=2)
+    may_hang = True
 
     @abstractmethod
     def start(self, seats: int, options: Mapping[str, Any], rng: Random) -> Any:

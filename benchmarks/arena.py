@@ -29,12 +29,13 @@ from tiltyard.analytics.stats.crosstable import Crosstable
 from tiltyard.analytics.stats.intervals import ELO_PER_LOGIT
 from tiltyard.analytics.stats.looks import ANYTIME
 from tiltyard.analytics.store.locations import open_store
-from tiltyard.evolution.kinds.arena import founding, running
+from tiltyard.evolution.kinds.arena import founding
 from tiltyard.evolution.kinds.arena.arena import Arena
-from tiltyard.evolution.kinds.arena.config import set_up_arena
+from tiltyard.evolution.kinds.arena.kind import set_up_arena
 from tiltyard.evolution.kinds.arena.matchmaker import Matchmaker, round_size, take_seeds
 from tiltyard.evolution.run.loop import Loop
 from tiltyard.evolution.run.progress import Progress
+from tiltyard.evolution.run.run import open_run
 
 MARGIN, PLACED = 20, 0.9
 RIVALS, RATED = 5, 25
@@ -242,11 +243,12 @@ def large_arena(folder, bots=200, games=1_000_000):
     )
     founding.new(store := open_store(folder / "arena"), str(file))
     founding.add(store, [{"elo": e} for e in np.random.default_rng(0).normal(0, 150, bots)], folder)
-    task = running.task_of(setup := set_up_arena(store, games=games))
+    setup = set_up_arena(store, games=games)
+    task = setup.kind.task(setup)
     setup.files.install(folder / "copy")
     task.prepare(folder / "copy", "here")
     task.game.maps = lambda batch: {"size": batch.seeds % 10}
-    with running.opened(setup) as run:
+    with open_run(store, setup.info()) as run:
         loop = Loop(run, arena := Arena(setup, run, lambda _: None), Progress(False))
         while not arena.finished:
             batch = arena.take(arena.waiting)

@@ -14,9 +14,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from tiltyard.ai.game import Bot
 from tiltyard.ai.ghost.game import Ghost
-from tiltyard.runner.programs.commands.parsing import Command
+from tiltyard.runner.programs.bot import ProgramBot
 from tiltyard.runner.programs.games.hosted import HostedGame
 from tiltyard.runner.programs.games.refereed import RefereedGame
 from tiltyard.runner.programs.settings import Limits, RefereeSettings
@@ -44,7 +43,7 @@ VOID_DIGITS = (1, 2, 3)  # on seeds that end so, the fake referee crashes, hangs
 
 def refereed(style, protocol, *template):
     settings = RefereeSettings(command=" ".join(["fake", *template]), protocol=protocol)
-    command = Command((*PYTHON, "referee.py", style, "by-seed", *template), {})
+    command = (*PYTHON, "referee.py", style, "by-seed", *template)
     return RefereedGame(settings, command, LIMITS)
 
 
@@ -77,7 +76,7 @@ def found_verdict(results, index, seat):
 def play(game, verdicts, count):
     """Each act in turn meets a bot that waits. Yields the act, and both verdicts."""
     acts = list(verdicts)
-    players = [(Bot(act, command=(*PYTHON, "bot.py", act)), {}) for act in acts]
+    players = [(ProgramBot(act, command=(*PYTHON, "bot.py", act)), {}) for act in acts]
     rng = np.random.default_rng(0)
     chosen, sides = np.arange(count) % len(acts), rng.integers(2, size=count)
     seats = np.zeros((count, 2), np.int32)

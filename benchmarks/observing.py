@@ -11,10 +11,9 @@ import time
 from functools import partial
 from pathlib import Path
 
-from tiltyard.evolution.driver import game_task, schedule
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
 from tiltyard.evolution.spec.observing import observed
-from tiltyard.evolution.spec.setup import set_up
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 TURNS, TURN_SECONDS = 101, 0.1
@@ -33,8 +32,8 @@ def timed(work):
 
 def ready(setup, folder):
     """A task with its files in place, and a batch for it."""
-    (scheduler := schedule(setup)).begin()
-    task, home = game_task(setup, scheduler), Path.cwd()
+    (scheduler := setup.kind.schedule(setup)).begin()
+    task, home = setup.kind.task(setup, scheduler), Path.cwd()
     setup.files.install(folder)
     task.prepare(folder, "here")
     os.chdir(home)

@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tiltyard.ai.game import Bot
 from tiltyard.ai.ghost.game import Ghost
+from tiltyard.runner.programs.bot import ProgramBot
 from tiltyard.runner.programs.games.hosted import HostedGame
 from tiltyard.runner.programs.settings import Limits
 
@@ -52,7 +52,7 @@ def bare_rate(loop, bot, script, games):
 def hosted_rate(bot, games):
     game = HostedGame(Ghost(), Limits())
     game.prepare(bot.parent)
-    batch = game.builtin.batch([(Bot("waiter", command=(str(bot),)), {})] * 2, range(games))
+    batch = game.builtin.batch([(ProgramBot("waiter", command=(str(bot),)), {})] * 2, range(games))
     started = cpu_seconds()
     results = game.play(batch)
     game.close()  # the bots' time is booked to this process once the supervisor has ended

@@ -14,9 +14,9 @@ from tiltyard.ai.game import Batch
 from tiltyard.ai.genes import encode
 from tiltyard.analytics.stats.intervals import elo_of
 from tiltyard.analytics.stats.outcomes import half_points
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.fixtures import SEEDS
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 HERE = Path(__file__).parent
 REFERENCE = Path(os.environ.get("TILTYARD_REFERENCE_DIR", HERE.parents[1] / "shared/games"))
@@ -46,7 +46,11 @@ class RealBot:
     def __init__(self, name):
         self.name, self.case = name, CASES[name]
         setup = set_up("train", Experiment.load(self.case.game, **self.case.settings))
-        self._game, self._options, self._bot = setup.game, setup.options, setup.players[0].bot
+        self._game, self._options, self._bot = (
+            setup.game.load(),
+            setup.options,
+            setup.players[0].bot,
+        )
         self.genes, self.start = self._bot.genes, np.array(setup.players[0].genome)
         self._folder = tempfile.TemporaryDirectory()
         for file, content in setup.files.contents.items():

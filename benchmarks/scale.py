@@ -27,14 +27,13 @@ from tiltyard.cluster.connection.session import ray_session
 from tiltyard.cluster.pool.dispatch import Pool
 from tiltyard.cluster.pool.opening import Placement, open_pool
 from tiltyard.cluster.pool.workers import Workers
-from tiltyard.evolution.driver import game_task, resume, schedule
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.optimizers.auto.survey import Survey
 from tiltyard.evolution.run.drawn import Order
 from tiltyard.evolution.run.loop import Loop
 from tiltyard.evolution.run.progress import Progress
 from tiltyard.evolution.run.run import open_run
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 PRE_EMPTED = 0.01  # of the nodes, rounded up
 SPREAD = 0.5  # of a game's length, as a share of the mean
@@ -56,9 +55,9 @@ def each(function, count):
 def costs():
     with tempfile.TemporaryDirectory() as name, threadpool_limits(1), contextlib.chdir(name):
         setup = setup_of(Path(name), "train", 2_000_000)
-        (scheduler := schedule(setup)).begin()
+        (scheduler := setup.kind.schedule(setup)).begin()
         setup.files.install(Path(name, "copy"))
-        (task := game_task(setup, scheduler)).prepare(Path(name, "copy"), "here")
+        (task := setup.kind.task(setup, scheduler)).prepare(Path(name, "copy"), "here")
         while not isinstance(work := scheduler.take(8192), Order):
             scheduler.accept(work, task.run(work))
         block = each(lambda: [work.part(0, 1).fixtures(task.sampler) for _ in range(20)], 20)[0]
@@ -98,8 +97,8 @@ def simulate(folder, kind, games, cluster, fixed=False):
     setup, played = setup_of(folder, kind, games), 0
     store = open_store(tempfile.mkdtemp(dir=folder))
     with threadpool_limits(1), cluster.installed(), open_run(store, setup.info()) as run:
-        scheduler = resume(setup, run)
-        task, loop = game_task(setup, scheduler), Loop(run, scheduler, Progress(False))
+        scheduler = setup.kind.workload(setup, run, lambda _: None)
+        task, loop = setup.kind.task(setup, scheduler), Loop(run, scheduler, Progress(False))
         pool = Pool(task, Workers(task, fixed * cluster.cores, None, "home" if fixed else None))
         loop.commit("running")
         while fixed and len(pool.workers.ready) < cluster.cores:
@@ -170,8 +169,8 @@ def check(folder):
 def dispatch(folder, seconds=6):
     """Real Ray, and batches of one pair. The driver's thread sets the rate, given cores enough."""
     setup = setup_of(folder, "match", 10**6)
-    (scheduler := schedule(setup)).begin()
-    with open_pool(game_task(setup, scheduler), Placement(workers=16)) as pool:
+    (scheduler := setup.kind.schedule(setup)).begin()
+    with open_pool(setup.kind.task(setup, scheduler), Placement(workers=16)) as pool:
         pool.timing.batch_size = lambda *_: 1
         while len(pool.workers.ready) < 16:
             pool.poll(busy.NO_WORK)

@@ -6,6 +6,7 @@ A game here has `genes`, a `start`, `seats`, and the `ranks` of lineups.
 from collections import deque
 from dataclasses import replace
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -45,7 +46,9 @@ def train(game, games, **settings):
     experiment = Experiment(game="synthetic", **settings)
     start = Player("start", Bot("default", genes=game.genes), tuple(game.start))
     field = [replace(start, label=f"field-{n}") for n, _ in enumerate(experiment.field)]
-    training = Training(experiment, [start, *field], game.seats, games)
+    players = [start, *field]
+    setup = SimpleNamespace(experiment=experiment, players=players, seats=game.seats, openings=None)
+    training = Training(setup, games)
     training.seed_matters()
     rng = np.random.default_rng([experiment.seed, 2, 2])
     in_flight, asked = deque(), 0

@@ -7,6 +7,7 @@ Each map suits one player or the other. `share` is how much of a game's luck tha
 
 import argparse
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -60,9 +61,9 @@ def watched(trials, games=100_000, every=100):
 
 def match_on(outcomes, openings=None, **settings):
     """The result of the real `Match`."""
-    match = Match(
-        Experiment(game="any", **settings), PLAYERS, 2, outcomes.ranks.size // 2, openings
-    )
+    experiment = Experiment(game="any", **settings)
+    setup = SimpleNamespace(experiment=experiment, players=PLAYERS, seats=2, openings=openings)
+    match = Match(setup, outcomes.ranks.size // 2)
     match.seed_matters()
     while plan := match.ask(0):
         match.note(plan, 0, outcomes.pick(plan.seed_places))

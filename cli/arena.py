@@ -78,14 +78,14 @@ def run(
     json: flags.Json = False,
 ) -> None:
     """Play the games that tell most: of new bots, close rivals and the top of the table."""
-    from ..evolution.kinds.arena.config import set_up_arena
-    from ..evolution.kinds.arena.running import play
+    from ..evolution.driver import drive
+    from ..evolution.kinds.arena.kind import set_up_arena
     from ..evolution.run.progress import Progress
 
     where = {"parallel_games": parallel_games, "workers": workers, "address": address}
     setup = set_up_arena(open_store(folder), games=games, **where)
     try:
-        result = play(setup, Progress(shown=True))
+        result = drive(setup, Progress(shown=True))
     except KeyboardInterrupt:
         print("Stopped. `tiltyard arena show` has the table.", file=sys.stderr)
         raise

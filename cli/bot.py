@@ -53,17 +53,17 @@ def _become_source(game: str, spec: str, standby: Path | None) -> NoReturn:
     """This process turns into the bot, so an arena that ends it leaves nothing behind."""
     from ..ai.game import Batch
     from ..evolution.spec.experiment import Experiment
-    from ..evolution.spec.resolver import Resolver
+    from ..evolution.spec.games import resolve
     from ..runner.programs.commands.buffering import line_buffered
     from ..runner.programs.commands.launch import SEAT_VARIABLE, SEED_VARIABLE, seat_launch
 
     if standby:
         raise InputError("--standby is for built-in bots, and takes a game's name")
-    player = Resolver(Experiment.load(game)).player(spec, Path.cwd())
-    if not (player.bot.source and player.bot.home):
+    player = resolve(Experiment.load(game)).player(spec, Path.cwd())
+    if not ((bot := player.program) and bot.source and bot.home):
         raise InputError(f"{spec} is no source. For a built-in bot, name its game and not a file")
     batch = Batch.of([(player.bot, player.genome)], [0], {})
-    folder = player.bot.source.kept_copy(player.genome, player.bot.home)
+    folder = bot.source.kept_copy(player.genome, bot.home)
     launch = line_buffered(seat_launch(batch, 0, 0, folder, None))
     given = {name: os.environ[name] for name in {SEED_VARIABLE, SEAT_VARIABLE} & {*os.environ}}
     os.chdir(launch.folder)

@@ -45,7 +45,7 @@ def _list_games(as_json: bool) -> None:
 
 def _show_game(game: "Game") -> None:
     show(f"{game.name}, for {_seats(game)} players. {game.about}\n")
-    if keys := _engine_keys(game):
+    if keys := game.engine_keys():
         show_table(["option", "about"], keys["options"].items())
         show(f"\nIts players are the [engines.NAME] of a file, with: {', '.join(keys['engines'])}.")
         return
@@ -78,17 +78,6 @@ def _show_genes(kind: str, by_bot: Mapping[str, Mapping[str, "Gene"]]) -> None:
     show_table([kind, *by_bot, "values", "about"], rows)
 
 
-def _engine_keys(game: "Game") -> dict[str, dict[str, str]]:
-    from ..runner.engine_game import EngineGame
-
-    if not isinstance(game, EngineGame):
-        return {}
-    return {
-        name: {key: field.description or "" for key, field in table.model_fields.items()}
-        for name, table in (("options", game.option_table), ("engines", game.engine_table))
-    }
-
-
 def _seats(game: "Game") -> str:
     return " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
 
@@ -104,5 +93,5 @@ def _described(game: "Game") -> dict[str, Any]:
         "options": dumped(game.options),
     } | {
         name: {key: {"about": about} for key, about in keys.items()}
-        for name, keys in _engine_keys(game).items()
+        for name, keys in game.engine_keys().items()
     }

@@ -139,10 +139,10 @@ def submit(
 
 
 def _setup(game: str, kind: JobKind, run: dict[str, Any], effort: dict[str, Any]) -> "Setup":
-    from ..evolution.kinds.arena.config import set_up_arena
+    from ..evolution.kinds.arena.kind import set_up_arena
+    from ..evolution.kinds.registry import set_up
     from ..evolution.spec.experiment import Experiment
     from ..evolution.spec.observing import observed
-    from ..evolution.spec.setup import set_up
 
     if kind != JobKind.arena:
         experiment = Experiment.load(game, **run, **effort)

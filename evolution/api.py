@@ -9,22 +9,22 @@ from typing import Any
 from ..ai.errors import GameError, InputError
 from ..analytics.store.sql import connect
 from .driver import drive
+from .kinds.registry import set_up
 from .kinds.training.result import TrainResult
 from .results import LeagueResult, MatchResult
 from .run.progress import Progress
-from .spec.experiment import Experiment, GameSpec, PlayerSpec
-from .spec.setup import set_up
+from .spec.experiment import Experiment, GameName, PlayerName
 
 __all__ = ["GameError", "InputError", "connect", "league", "match", "train"]
 
 
-def train(game: GameSpec, *, progress: bool = True, **settings: Any) -> TrainResult:
+def train(game: GameName, *, progress: bool = True, **settings: Any) -> TrainResult:
     """Tune a bot's genes, and verify the champion against the starting genome on fresh seeds."""
     return drive(set_up("train", Experiment.load(game, **settings)), Progress(progress))
 
 
 def match(
-    game: GameSpec, *entrants: PlayerSpec, progress: bool = True, **settings: Any
+    game: GameName, *entrants: PlayerName, progress: bool = True, **settings: Any
 ) -> MatchResult:
     """Play the first entrant against the others: as a gauntlet, if they do not fit one table.
 
@@ -35,7 +35,7 @@ def match(
 
 
 def league(
-    game: GameSpec, *entrants: PlayerSpec, progress: bool = True, **settings: Any
+    game: GameName, *entrants: PlayerName, progress: bool = True, **settings: Any
 ) -> LeagueResult:
     """Play every entrant against every other. With one more, it plays only the missing games."""
     experiment = Experiment.load(game, entrants=entrants or None, **settings)

@@ -62,6 +62,10 @@ class RunResult(BaseModel):
     warnings: list[str] = []
     proof: Verdict
 
+    def locate(self, run: str, games_per_second: float, core_hours: float) -> None:
+        """Say where it is stored, and what it has cost."""
+        self.run, self.games_per_second, self.core_hours = run, games_per_second, core_hours
+
     def summary(self) -> list[Block]:
         """What the command prints, and a notebook shows."""
         return [*self.verdict_lines(), *self.warning_lines(), self.run_line()]

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict
 from ..ai.game import Bot, Game, Move, Starts
 from ..ai.genes import Gene, Value
 from ..ai.protocol import Follower
+from .programs.bot import ProgramBot
 from .programs.settings import Limits
 
 # The bound of a gene for which its engine gives none.
@@ -50,7 +51,7 @@ class Desk(NamedTuple):
     """What an experiment offers to `terms`. Whatever that asks for is copied for the run."""
 
     engines: Sequence[str]
-    engine: Callable[[str], Bot]
+    engine: Callable[[str], ProgramBot]
     # From an option's name to its file: the name in the run's copy, and the path here.
     file: Callable[[str], tuple[str, Path]]
 
@@ -76,7 +77,7 @@ class EngineGame(Game):
 
     option_table: ClassVar[type[Settings]]
     engine_table: ClassVar[type[EngineTable]]
-    record_format: ClassVar[str]  # as in `tiltyard export RUN --format`
+    required_bots, required_attributes = (), ("option_table", "engine_table", "record_format")
     bots: Mapping[str, Bot] = {}
     deterministic = False
     needs_trial = False
@@ -91,7 +92,7 @@ class EngineGame(Game):
         """A bot's `settings`, as data for JSON, from its `engine_table`."""
 
     @abstractmethod
-    def genes_of(self, bot: Bot, names: Iterable[str]) -> dict[str, Gene]:
+    def genes_of(self, bot: ProgramBot, names: Iterable[str]) -> dict[str, Gene]:
         """After `prepare`: these of the engine's own settings as genes, under the same names."""
 
     @abstractmethod
@@ -104,13 +105,18 @@ class EngineGame(Game):
     def cpus_of(self, settings: Mapping[str, Any]) -> float:
         return 1
 
-    def cluster_remarks(self, bots: Sequence[Bot]) -> list[str]:
+    def cluster_remarks(self, bots: Sequence[ProgramBot]) -> list[str]:
         """What to say before these bots play on other machines."""
         return []
 
-    def describe(self, bot: Bot) -> list[str]:
-        """After `prepare`: what `tiltyard check` says of an engine that works."""
+    def facts_about(self, bot: Bot) -> list[str]:
         return []
+
+    def engine_keys(self) -> dict[str, dict[str, str]]:
+        return {
+            name: {key: field.description or "" for key, field in table.model_fields.items()}
+            for name, table in (("options", self.option_table), ("engines", self.engine_table))
+        }
 
     def under(self, terms: Terms) -> Self:
         game = copy.copy(self)

@@ -208,12 +208,11 @@ def run_here(tmp_path_factory):
     `run_here.result` is that of the last run.
     """
     from tiltyard.analytics.store.locations import open_store
-    from tiltyard.evolution.driver import conclude, game_task, resume
+    from tiltyard.evolution.kinds.registry import set_up
     from tiltyard.evolution.run.loop import Loop
     from tiltyard.evolution.run.progress import Progress
     from tiltyard.evolution.run.run import open_run
     from tiltyard.evolution.spec.experiment import Experiment
-    from tiltyard.evolution.spec.setup import set_up
 
     def run(out, kind, game, *entrants, between=lambda batches: None, **settings):
         setup = set_up(kind, Experiment.load(game, entrants=entrants or None, **settings))
@@ -221,8 +220,8 @@ def run_here(tmp_path_factory):
             open_run(open_store(out), setup.info(), setup.originals) as stored,
             ExitStack() as ending,
         ):
-            scheduler = resume(setup, stored)
-            task, loop = game_task(setup, scheduler), Loop(stored, scheduler, Progress(False))
+            scheduler = setup.kind.workload(setup, stored, lambda _: None)
+            task, loop = setup.kind.task(setup, scheduler), Loop(stored, scheduler, Progress(False))
             folder = tmp_path_factory.mktemp("node")
             if "package" in setup.identity:  # a plug-in is loaded by `prepare`
                 if setup.identity["package"] == "tiltyard":  # another's copy would hide it here
@@ -238,7 +237,7 @@ def run_here(tmp_path_factory):
                     stored.writer.add(rows)
                 between(batches)
                 loop.commit("running")
-            run.result = conclude(stored, scheduler, loop)
+            run.result = setup.kind.conclude(stored, scheduler, loop)
         return out
 
     return run
@@ -254,19 +253,19 @@ def play_arena(tmp_path, monkeypatch):
     import signal
     import tempfile
 
-    from tiltyard.evolution.kinds.arena import running
     from tiltyard.evolution.kinds.arena.arena import Arena
-    from tiltyard.evolution.kinds.arena.config import set_up_arena
+    from tiltyard.evolution.kinds.arena.kind import set_up_arena
     from tiltyard.evolution.run.loop import Loop
     from tiltyard.evolution.run.progress import Progress
+    from tiltyard.evolution.run.run import open_run
 
     def play(store, games, between=lambda arena, loop: None):
         setup, home, dice = set_up_arena(store, games=games), Path.cwd(), random.Random(0)
-        task, folder, said = running.task_of(setup), Path(tempfile.mkdtemp(dir=tmp_path)), []
+        task, folder, said = setup.kind.task(setup), Path(tempfile.mkdtemp(dir=tmp_path)), []
         setup.files.install(folder, setup.needs.build)
         task.prepare(folder, "here")
         monkeypatch.chdir(home)
-        with running.opened(setup) as run:
+        with open_run(store, setup.info()) as run:
             arena, flying = Arena(setup, run, said.append), []
             loop = Loop(run, arena, Progress(False))
             while not arena.finished:

@@ -43,6 +43,8 @@ class RunInfo(BaseModel):
     error: str | None = None  # why it failed
     started_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     identity: dict[str, Any]  # what must be the same to resume
+    # Whether a command may add players to those. This follows from the kind, and is not stored.
+    takes_newcomers: bool = Field(default=False, exclude=True)
     # The hashes of files outside its copy that its games have used, though no trial game did.
     late_files: dict[str, str] = {}
     config: dict[str, Any]  # the experiment, with every default filled in

@@ -34,11 +34,11 @@ def evaluate(
     from ...evolution.obelisk import advice
     from ...evolution.obelisk.scenario import read_scenario
     from ...evolution.spec.experiment import Experiment
-    from ...evolution.spec.resolver import Resolver
+    from ...evolution.spec.games import resolve
 
     given = flags.parse_options(options)
     experiment = Experiment.load("obelisk", options=given, workers=workers, address=address)
-    scenario = read_scenario(players, constraints, Resolver(experiment).options)
+    scenario = read_scenario(players, constraints, resolve(experiment).options)
     trials = advice.Trials(scenario, read_model(model), seed)
     report = advice.evaluate(trials, samples, experiment, Progress(True))
     if json:

@@ -8,14 +8,16 @@ from pathlib import Path
 from ...ai.builtin import BuiltinGame
 from ...ai.errors import CopyError, InputError
 from ...ai.game import Batch, Game, Move, Results
-from ...runner.engine_game import EngineGame
 from ...runner.files.copy import Copy
 from ...runner.programs.commands.launch import seat_launch
 from ...runner.programs.commands.values import fraction_advice, with_fractions
+from ...runner.programs.games.hosted import HostedGame
 from ...runner.sources.cleanup import temporary_folder
+from ..kinds.entrants import MatchKind
 from ..run.game_task import checking
 from ..run.roster import Player
 from ..spec.experiment import Experiment
+from ..spec.games import resolve
 from ..spec.genes import tuned_genes
 from ..spec.limits import with_own_limits
 from ..spec.observing import observed, with_missed
@@ -44,22 +46,22 @@ class Checked:
 
 def check(experiment: Experiment, spec: str) -> Checked:
     """The program meets `random` in a built-in game, and otherwise itself."""
-    resolver = Resolver(experiment)
+    resolver = resolve(experiment)
     (player,) = with_own_limits([resolver.player(spec, Path.cwd())], experiment)
-    if not player.bot.command:
+    if not player.program:
         raise InputError(f"{spec} is not a program. Write one as cmd:./mybot or src:bot.cpp")
-    builtin = resolver.game if isinstance(resolver.game, BuiltinGame) else None
+    builtin = resolver.game.builtin if isinstance(resolver.game, HostedGame) else None
     opponent = resolver.player("random", Path.cwd()) if builtin else player
-    setup = observed(_setup(resolver, player))
+    setup = observed(
+        Setup.of(MatchKind(), resolver, [player], resolver.seats(resolver.game.min_seats))
+    )
     while True:
         batch = _batch(resolver, player := setup.players[0], opponent)
         try:
             with _prepared(setup) as game:
                 game.check_node(batch.bots)
-                results, later, facts = game.play(batch), [], None
-                if isinstance(game, EngineGame):
-                    facts = [] if _failure(results) else game.describe(player.bot)
-                elif not _failure(results):
+                results, later, facts = game.play(batch), [], [] if game.engine_keys() else None
+                if not _failure(results) and (facts := game.facts_about(player.bot)) is None:
                     later = _try_fractions(game, resolver, player, opponent)
             break
         except CopyError as error:
@@ -111,21 +113,6 @@ def _batch(resolver: Resolver, player: Player, opponent: Player) -> Batch:
     )
 
 
-def _setup(resolver: Resolver, player: Player) -> Setup:
-    files, game = resolver.copy_files(), resolver.local_game_for([player])
-    identity = resolver.identity(files) | {"players": [player.identity(files)]}
-    seats = resolver.seats(game.min_seats)
-    setup = Setup(
-        "match", resolver.experiment, game, resolver.options, [player], seats, files, identity
-    )
-    setup.build, setup.home, setup.local_game = (
-        resolver.tree_build([player], files),
-        resolver.home,
-        game,
-    )
-    return setup
-
-
 @contextlib.contextmanager
 def _prepared(setup: Setup) -> Iterator[Game]:
     """In a copy of the files, as in a run."""
@@ -133,9 +120,9 @@ def _prepared(setup: Setup) -> Iterator[Game]:
         setup.files.install(folder, setup.build)
         copy = Copy(folder)
         with checking(copy, [player.bot for player in setup.players]):
-            setup.game.prepare(copy.top)
-            with contextlib.closing(setup.game):
-                yield setup.game
+            (game := setup.game.load()).prepare(copy.top)
+            with contextlib.closing(game):
+                yield game
 
 
 def _last_prompt(game: BuiltinGame, batch: Batch, moves: Sequence[Move]) -> bytes:

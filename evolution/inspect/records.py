@@ -13,7 +13,7 @@ from ...analytics.store.locations import open_store
 from ...analytics.store.manifest import RunInfo, read_manifest
 from ...analytics.store.sql import connect
 from ...runner.catalogue import find_game
-from ...runner.engine_game import EngineGame, Record
+from ...runner.engine_game import Record
 
 GAMES_AT_ONCE = 2000
 
@@ -23,8 +23,8 @@ def write_records(run: str | Path, format: str) -> Iterator[str]:
     if (manifest := read_manifest(open_store(run))) is None:
         raise InputError(f"there is no run at {run}. --format {format} takes the folder of a run.")
     info = manifest.run
-    game = find_game(info.game) if "package" in info.identity else None
-    if not (isinstance(game, EngineGame) and game.record_format == format):
+    game: Any = find_game(info.game) if "package" in info.identity else None
+    if not (game and game.record_format == format):
         raise InputError(
             f"{run} is a run of {info.game}, whose games cannot be written as {format}"
         )

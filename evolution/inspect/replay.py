@@ -19,7 +19,7 @@ from ...analytics.store.manifest import RunInfo, read_manifest
 from ...analytics.store.sql import connect
 from ...runner.catalogue import GAMES, find_plugin
 from ...runner.engine_game import EngineGame
-from ...runner.programs.games.game import KEPT_GAMES
+from ...runner.programs.games.table import KEPT_GAMES
 from ...runner.programs.settings import RefereeSettings
 from ..people.records import HUMAN, OPTIONS_NOTE
 
@@ -89,7 +89,7 @@ def replay(run: str | Path, game_id: int) -> Replay:
     game, revision = _todays_game(stored)
     edited = stored.run.revisions != [revision]
     all_built_in = all(seat.kind == "genome" for seat in stored.seats)
-    if isinstance(game, EngineGame):
+    if game and game.engine_keys():
         _follow_engines(stored, game, moves)
     elif game and (moves or all_built_in):
         try:
@@ -165,8 +165,8 @@ def builtin_game_of(run: RunInfo) -> BuiltinGame | None:
     return None if own else GAMES.get(run.game)
 
 
-def _todays_game(stored: Replay) -> tuple[BuiltinGame | EngineGame | None, str]:
-    """The run's game, if it has a referee here, and its revision."""
+def _todays_game(stored: Replay) -> tuple[Any, str]:
+    """The run's `BuiltinGame` or `EngineGame`, if it is here, and its revision."""
     if not (package := stored.run.identity.get("package")):
         game = builtin_game_of(stored.run)
         return game, game.revision if game else ""

@@ -10,10 +10,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from ...analytics.wording import hours_text
-from ..driver import game_task, schedule
-from ..kinds.arena.records import KIND as ARENA
 from ..spec.setup import Setup
 
 SAMPLE_SECONDS = 0.5
@@ -23,13 +22,16 @@ PATIENCE_SECONDS = 120
 
 def can_be_timed(setup: Setup) -> bool:
     """`pip` and `build` are meant for the nodes, and an arena's bots come and go."""
-    return not (setup.kind == ARENA or setup.experiment.pip or setup.experiment.build)
+    return bool(setup.players) and not (setup.experiment.pip or setup.experiment.build)
 
 
 def estimate(setup: Setup) -> str:
-    experiment, cpus = setup.experiment, setup.needs.cpus
-    if can_be_timed(setup) and (seconds := _seconds_per_game(setup)):
-        games = experiment.games or setup.usual_games
+    experiment, cpus = setup.experiment, setup.cpus
+    if (
+        (games := setup.kind.budget(setup))
+        and can_be_timed(setup)
+        and (seconds := _seconds_per_game(setup))
+    ):
         most = "Up to" if experiment.sprt else "Its"
         said = (
             f"{most} {games:,} games may cost about {hours_text(games * seconds * cpus)} "
@@ -37,7 +39,8 @@ def estimate(setup: Setup) -> str:
         )
     else:
         said = "Its games cannot be timed on this machine."
-        said += " Its log will estimate their cost." * bool(setup.kind != ARENA or experiment.games)
+        if games:
+            said += " Its log will estimate their cost."
     if experiment.max_hours and (workers := experiment.workers or experiment.max_workers):
         bound = hours_text(3600 * experiment.max_hours * workers * cpus)
         return f"{said} It stops at {bound} core-hours."
@@ -56,9 +59,8 @@ def _seconds_per_game(setup: Setup) -> float | None:
 
 
 def _time_games(setup: Setup, folder: Path) -> None:
-    scheduler = schedule(setup)
-    scheduler.begin()
-    task, pairs, seconds = game_task(setup, scheduler), 0, 0.0
+    scheduler: Any = setup.kind.rehearsal(setup)
+    task, pairs, seconds = setup.kind.task(setup, scheduler), 0, 0.0
     setup.files.install(folder / "files")
     task.prepare(folder / "files", "here")
     while scheduler.waiting and seconds < SAMPLE_SECONDS:

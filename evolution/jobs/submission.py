@@ -14,8 +14,6 @@ from ...ai.errors import InputError
 from ...cluster.jobs import arrival
 from ...cluster.jobs.client import MAX_UPLOAD_BYTES, Jobs, new_id
 from ...cluster.shipping import requirements, zipped
-from ..driver import schedule
-from ..kinds.arena.records import KIND as ARENA
 from ..run.identity import find_folder
 from ..spec.observing import observed
 from ..spec.setup import Setup
@@ -30,8 +28,7 @@ class Submission:
     def __init__(self, setup: Setup, as_json: bool) -> None:
         """Does all that needs no cluster. With `as_json`, the job's log ends in a JSON result."""
         _check_out(setup.experiment.out)
-        if setup.kind != ARENA:
-            schedule(setup)  # checks its settings
+        setup.kind.rehearsal(setup)  # checks its settings
         self._setup, self._as_json = (setup := observed(setup)), as_json
         buffer = io.BytesIO()
         _Pickler(buffer).dump(setup)

@@ -29,7 +29,7 @@ from ..run.progress import Progress
 from ..run.run import open_run
 from ..run.state import State
 from ..spec.experiment import Experiment
-from ..spec.resolver import Resolver
+from ..spec.games import resolve
 from .labels import to_table
 from .latest import latest_run
 from .population import Population
@@ -151,7 +151,7 @@ def generate(
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"--games must be from 1 to {MAX_GAMES:,}. For more, use several seeds.")
     experiment = Experiment.load("obelisk", games=games, **settings)
-    resolver = Resolver(experiment)
+    resolver = resolve(experiment)
     task = Labeller(policy, labelling, resolver.options, Seeds.of(KIND, experiment.seed))
     given = _describe(task, experiment, resolver.game)
     store = experiment.store() or find_folder(open_store(RUNS_FOLDER), given, Originals())

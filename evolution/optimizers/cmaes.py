@@ -15,8 +15,6 @@ from .space import Floats, Space
 MOST_GENES_WITH_COVARIANCE = 100
 # The answer averages the means, weighting generation g by about g to this power.
 RECENCY = 3
-# What the package's `tell` changes. Its own way to save them is pickle.
-LEARNT = ("_mean", "_sigma", "_C", "_B", "_D", "_p_sigma", "_pc", "_g")
 
 
 class CmaesSettings(BaseModel):
@@ -81,12 +79,14 @@ class Cmaes:
         return self._space.genomes(self._average)
 
     def state(self) -> State:
-        learnt = {name: getattr(self._cma, name, None) for name in LEARNT}
+        # The package keeps half of the covariance matrix, whose halves differ in their last bits.
+        learnt = self._cma.__getstate__() | {"_C": self._cma._C}
         return copy.deepcopy({"cma": learnt, "open": self._open, "average": self._average})
 
     def restore(self, state: State) -> None:
         state = copy.deepcopy(state)
-        vars(self._cma).update(state["cma"])
+        self._cma.__setstate__(self._cma.__getstate__() | state["cma"])
+        self._cma._C = state["cma"]["_C"]
         self._open, self._average = state["open"], state["average"]
 
     def _draw_generation(self, rng: np.random.Generator) -> State:

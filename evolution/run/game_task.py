@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,9 @@ from ...analytics.store.schemas import Tables, table_of_rows
 from ...cluster.task import Needs
 from ...runner.files.copy import Copy
 from ...runner.files.late import LateFiles
+from ...runner.programs.bot import programs_among
 from ...runner.programs.games.node_check import try_programs
+from ...runner.specs import GameSpec
 from .control import CONTROL_PAIR, seed_matters
 from .drawn import Order, Sampler
 from .fixtures import Fixtures, rotations
@@ -25,7 +28,7 @@ from .played import Origin, Played, record
 class GameTask:
     """A `Task` that plays a game's fixtures."""
 
-    game: Game
+    spec: GameSpec
     bots: tuple[Bot, ...]
     options: Mapping[str, Value]
     needs: Needs
@@ -35,6 +38,11 @@ class GameTask:
     node: str = ""
     _copy: Copy | None = None  # once it has been prepared
     _late: LateFiles | None = None
+
+    @cached_property
+    def game(self) -> Game:
+        """Only a worker loads it."""
+        return self.spec.load_from(self._copy.top) if self._copy else self.spec.load()
 
     def prepare(self, folder: Path, node: str) -> None:
         self.node = node
@@ -99,7 +107,7 @@ class GameTask:
         return played
 
     def _watching(self, bots: Sequence[Bot]) -> contextlib.AbstractContextManager[None]:
-        if self._late and all(bot.is_traced for bot in bots if bot.command):
+        if self._late and all(bot.is_traced for bot in programs_among(bots)):
             return self._late.watching()
         return contextlib.nullcontext()
 
@@ -124,7 +132,7 @@ def _copies(copy: Copy | None, bots: Iterable[Bot]) -> Iterator[tuple[str, Copy]
     """Those that have been made on this node, each after its owner."""
     if copy:
         yield "", copy
-        for source in (bot.source for bot in bots if bot.source):
+        for source in (bot.source for bot in programs_among(bots) if bot.source):
             if source.has_copy_under(copy.top):
                 yield source.key, source.copy_under(copy.top)
 

@@ -42,7 +42,7 @@ def find_folder(
     own = runs.child(given.run_id)
     joinable, outdated = {}, {}
     for name, stored in runs_named(runs, given.run_id.rpartition("-")[0]):
-        differences, _, unhashed, _ = compare(stored, given.identity, originals)
+        differences, _, unhashed, _ = compare(stored, given, originals)
         if name == given.run_id and not differences:
             return own
         differences += [f"the file {file} may have changed" for file in unhashed]
@@ -61,7 +61,8 @@ def find_folder(
     return next(other for other in others if not other.files("manifests"))
 
 
-def compare(stored: Manifest | None, given: dict[str, Any], originals: Originals) -> Comparison:
+def compare(stored: Manifest | None, run: RunInfo, originals: Originals) -> Comparison:
+    given = run.identity
     old = stored.run.identity if stored else given
     if old["kind"] != given["kind"]:
         return Comparison([f"it was made by `{old['kind']}`"], {}, [], given)
@@ -69,7 +70,7 @@ def compare(stored: Manifest | None, given: dict[str, Any], originals: Originals
     labels = _stored_labels(list(before.values()), named)
     order = {label: labels.index(label) for label in (*before, *labels) if label in labels}
     found, unhashed = [], []
-    if old["kind"] != "league" and list(before) != labels:  # a league may gain players
+    if list(before) != labels and not run.takes_newcomers:
         found.append(f"its players are {', '.join(before)}")
 
     def compared(owner: str, old: dict[str, Any], new: dict[str, Any], path: str) -> dict[str, Any]:

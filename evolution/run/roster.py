@@ -13,6 +13,7 @@ from ...ai.game import Bot
 from ...ai.genes import decode, spell
 from ...analytics.store.schemas import Tables, table, table_of_rows
 from ...runner.files.bundle import Bundle
+from ...runner.programs.bot import ProgramBot
 
 PERSON = "person"  # a kind of player, and the status of its ratings
 
@@ -24,22 +25,22 @@ class Player:
     label: str
     bot: Bot
     genome: tuple[float, ...]
-    files: tuple[str, ...] = ()  # a program's, by their names in the bundle
-    source: Path | None = None  # the genome file that its label comes from
+    source: Path | None = None  # the file that its label comes from
 
-    def identity(self, files: Bundle) -> dict[str, Any]:
+    @property
+    def program(self) -> ProgramBot | None:
+        return self.bot if isinstance(self.bot, ProgramBot) else None
+
+    def identity(self, copy: Bundle) -> dict[str, Any]:
         """What makes this player the one that it is."""
-        source = self.bot.source
-        built = {"files": source.hashes, "build": source.build, "run": source.run} if source else {}
-        built |= (
-            {"settings": self.bot.settings, "run": self.bot.command} if self.bot.settings else {}
-        )
-        return {
-            "label": self.label,
-            "bot": self.bot.name,
-            "genes": decode(self.bot.genes, self.genome),
-            "files": files.hashes(self.files),
-        } | built
+        genes, bot = decode(self.bot.genes, self.genome), self.program
+        identity = {"label": self.label, "bot": self.bot.id, "genes": genes}
+        identity["files"] = copy.hashes(bot.files if bot else ())
+        if bot and (source := bot.source):
+            identity |= {"files": source.hashes, "build": source.build, "run": source.run}
+        if bot and bot.settings:
+            identity |= {"settings": bot.settings, "run": bot.command}
+        return identity
 
 
 class Players(NamedTuple):
@@ -57,10 +58,6 @@ def gene_specs(bot: Bot) -> dict[str, Any]:
         | {"choices": [spell(choice) for choice in gene.choices]}
         for name, gene in bot.genes.items()
     }
-
-
-def kind_of(bot: Bot) -> str:
-    return "program" if bot.command else "genome"
 
 
 def padded(genomes: NDArray[np.float64], width: int) -> NDArray[np.float64]:
@@ -97,7 +94,7 @@ class Roster:
     def __init__(self, named: Sequence[Player]) -> None:
         self.named, self.labels = list(named), [player.label for player in named]
         # Two commits of the same code have one name, and may still differ in their data.
-        keys = [(p.bot.name, p.bot.source and p.bot.source.key) for p in named]
+        keys = [(p.bot.id, p.program and p.program.source and p.program.source.key) for p in named]
         by_key = {key: player.bot for key, player in zip(keys, named, strict=True)}
         self.bots: tuple[Bot, ...] = tuple(by_key.values())
         self.bot_of = np.array([*map(list(by_key).index, keys)], np.int32)
@@ -128,7 +125,7 @@ class Roster:
         bot = bot or self.bots[0]
         ids = self.reserve(len(genomes)) + np.arange(len(genomes))
         genomes = genomes[:, : len(bot.genes)]
-        rows = player_rows(ids, genomes, label, kind_of(bot), bot.name, generation, parents)
+        rows = player_rows(ids, genomes, label, bot.kind, bot.id, generation, parents)
         self._rows.append({"players": rows})
         return ids
 

@@ -29,7 +29,7 @@ class Run(Stored):
         if stored and _is_mended(stored, given):
             writer.start_over()
             stored = None
-        differences, self.players, unhashed, identity = compare(stored, given.identity, originals)
+        differences, self.players, unhashed, identity = compare(stored, given, originals)
         if differences:
             raise InputError(
                 f"{self.location} holds a different run: {'; '.join(differences[:3])}. "

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...ai.game import STARVED
-from ...ai.starvation import starved_seats
+from ...runner.loop.starvation import starved_seats
 from .played import Played
 from .state import Stored, keys
 

@@ -7,8 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any, ClassVar
 
-import numpy as np
-
 VERSION = 3
 
 # Dicts with text keys, lists, numbers, text, None and arrays.
@@ -39,7 +37,5 @@ class Stored:
             now, stored = getattr(self, attribute), state[key]
             if hasattr(now, "restore"):
                 now.restore(stored)
-            elif isinstance(now, np.ndarray) and len(now) > len(stored):  # a league has grown
-                now[: len(stored)] = stored
             else:
                 setattr(self, attribute, stored)

@@ -1,10 +1,10 @@
-"""The engines of an experiment, as the bots and players of an `EngineGame`."""
+"""The engines of an experiment, as the players of an `EngineGame`."""
 
 import contextlib
 import hashlib
 import json
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,103 +14,124 @@ from ...ai.errors import GameError, InputError, unknown
 from ...ai.game import Bot
 from ...ai.genes import Gene
 from ...runner.engine_game import UNBOUNDED, Desk, EngineGame, EngineTable, Terms, nested
-from ...runner.files.bundle import Bundle, Files, absolute, place
+from ...runner.files.bundle import Bundle, Files, absolute, joined, place
 from ...runner.files.installed import is_file
 from ...runner.files.trial_tracer import PLAYER
+from ...runner.programs.bot import ProgramBot, as_program, programs_among
 from ...runner.programs.commands.parsing import parse_command
 from ...runner.sources.cache import Receipt, TreeBuild
 from ...runner.sources.cleanup import temporary_folder
 from ...runner.sources.commits import opened
+from ...runner.sources.source import Source
 from ...runner.trials.tracing import traced
+from ..run.roster import Player
 from .experiment import Experiment
 from .genes import adjusted, named_genes, whole_genes
 from .reading import validated
-from .sources import DIGEST, Sources, Use
+from .resolver import Beside, Resolver
+from .sources import Sources, Use
 
 DEFAULT = "default"
 
 
-class Engines:
-    """An engine's name stands for its table as it is. `default` is the tuned one with its genes.
+class EngineResolver(Resolver):
+    """An engine's name stands for its table as it is. `default` is the tuned one with its genes."""
 
-    A bot with genes is called NAME@DIGEST, since one engine may play with several sets of them.
-    """
+    game: EngineGame
 
-    def __init__(
-        self, experiment: Experiment, game: EngineGame, listed: Files, terms: Terms | None
-    ) -> None:
-        """`listed` is the experiment's `files`. `terms` are given if they were drawn up earlier."""
+    def __init__(self, experiment: Experiment, spec: Any, game: EngineGame, top: Path) -> None:
+        super().__init__(experiment, spec, game, top)
         if experiment.command:
             raise InputError(f"{game.name} takes each program as a `command` under [engines.NAME]")
-        self._experiment, self._listed, self.game = experiment, listed, game
         self._options = validated(game.option_table, nested(experiment.options), "options")
         self._tables = {
             name: validated(game.engine_table, table, f"[engines.{name}]")
             for name, table in experiment.engines.items()
         }
-        self._files: dict[str, Files] = {}  # by bot, without its digest
-        self.game_files: Files = {}
-        self.game_starts_one = False  # as chess does, to measure a node's speed
-        self.receipt: Receipt | None = None  # of `build`, if an engine was asked for its genes
-        self.game = game.under(terms or self._draw_up())
+        self._listed: Files = spec.files
+        self._game_starts_one = False  # as chess does, to measure a node's speed
+        self._receipt: Receipt | None = None  # of `build`, if an engine was asked for its genes
+        if not spec.terms:
+            terms, files = self._draw_up()
+            self.spec = replace(spec, terms=terms, files=joined(spec.files, files))
+            self.game = game.under(terms)  # pyright: ignore[reportIncompatibleVariableOverride]
+        if experiment.source is not None and not self._tuned and experiment.bot == DEFAULT:
+            self._tuned, self._tuned_key = f"src:{experiment.source}", "source"
 
-    def player(self, spec: str, base: Path) -> tuple[str, Bot] | None:
-        """The label and the bot, or None if this is no engine and may be a genome file."""
-        kind, text = spec[:4].lower(), spec[4:].strip()
-        if kind == "cmd:":
-            return text, self._bot(f"cmd:{text}", self._bare(text), base)
-        if spec.lower() == DEFAULT or DIGEST.search(spec):
-            return DEFAULT, self.bot(spec)
-        if spec.lower() in map(str.lower, self._tables):
-            return self._name(spec), self._plain(spec)
-        if spec.lower().endswith(".json") or is_file(base / spec):
+    def cpus_for(self, players: Sequence[Player] | None) -> float:
+        """An arena reserves those of any engine that has a table and could play."""
+        found = [self.game.cpus_of(as_program(player.bot).settings) for player in players or ()]
+        for table in (self._bare(DEFAULT), *self._tables.values()) if players is None else ():
+            with contextlib.suppress(InputError):
+                found.append(max(1, self.game.cpus_of(self.game.equip(self._options, table, str))))
+        return max([self.game.terms.limits.cpus, *found])
+
+    def cluster_remarks(self, players: Sequence[Player]) -> list[str]:
+        bots = programs_among(player.bot for player in players)
+        return self.game.cluster_remarks(bots) if self.experiment.is_for_cluster else []
+
+    def tree_build(self, players: Sequence[Player], files: Bundle) -> TreeBuild | None:
+        build = super().tree_build(players, files)
+        return build and replace(build, receipt=self._receipt)
+
+    def _game_needs_build(self, commits: Sequence[Source], files: Bundle) -> bool:
+        return self._game_starts_one
+
+    def _named(self, name: str, base: Path) -> tuple[str, Bot] | None:
+        if name.lower().startswith("cmd:"):
+            text = name[4:].strip()
+            return text, self._engine(f"cmd:{text}", self._bare(text), base)
+        if name.lower() == DEFAULT:
+            return DEFAULT, self._bot(name)
+        if name.lower() in map(str.lower, self._tables):
+            return self._name(name), self._plain(name)
+        if name.lower().endswith(".json") or is_file(base / name):
             return None
-        raise InputError(f"{self._unknown(spec)} A program that has no table is cmd:COMMAND.")
+        raise InputError(f"{self._unknown(name)} A program that has no table is cmd:COMMAND.")
 
-    def from_source(
-        self, spec: str, base: Path, use: Use, beside: Mapping[str, Path]
-    ) -> tuple[str, Bot]:
-        """The label and the bot of `src:FILE` or `git:REV`, as `Sources` takes those."""
-        text, table = spec[4:].strip(), None
-        if spec.lower().startswith("src:"):
+    def _from_source(self, name: str, base: Path, use: Use, beside: Beside) -> Player:
+        text, table = name[4:].strip(), None
+        if name.lower().startswith("src:"):
             label, bot = Path(text).stem, self._sources(None).from_file(text, base, use)
         else:
-            if self._tables and self._experiment.source is None:
+            if self._tables and self.experiment.source is None:
                 table = self._tables[self._name(DEFAULT)]
             label, bot = self._sources(table).from_commit(text, base, use, beside)
             bot = replace(bot, name=f"git:{bot.name}")
         bot = self._equipped(bot, table or self._bare(text))
-        return label, self._tunable(bot) if use == Use.TUNED else bot
+        return self._with_genes(label, self._tunable(bot) if use == Use.TUNED else bot, {})
 
-    def bot(self, name: str) -> Bot:
+    def _bot(self, name: str) -> Bot:
         """With the experiment's genes, if it is the engine that those are for."""
+        if self._tuned and name.lower() == DEFAULT:
+            return self._tuned_player.bot
         is_tuned = not self._tunes_source and self._name(name) == self._name(DEFAULT)
-        return self._tuned if is_tuned else self._plain(name)
+        return self._tuned_engine if is_tuned else self._plain(name)
 
-    def with_genes(self, bot: Bot, names: Iterable[str]) -> Bot:
+    def _with_genes(self, label: str, bot: Bot, values: Mapping[str, Any]) -> Player:
         """A genome may set more than the experiment names. A training leaves those alone."""
-        if not (more := [name for name in names if name not in bot.genes]):
-            return bot
-        held = {
-            name: gene.model_copy(update={"tune": not bot.genes and gene.max < UNBOUNDED})
-            for name, gene in self._offered(bot, more).items()
-            if name in more
-        }
-        return _renamed(replace(bot, genes={**bot.genes, **held}))
-
-    def files_of(self, bot: Bot) -> Files:
-        return self._files[DIGEST.sub("", bot.name)]
+        bot, known = as_program(bot), {name.lower(): name for name in bot.genes}
+        # An engine takes the names of its settings in any letter case.
+        values = {n if n in bot.genes else known.get(n.lower(), n): x for n, x in values.items()}
+        if more := [name for name in values if name not in bot.genes]:
+            held = {
+                name: gene.model_copy(update={"tune": not bot.genes and gene.max < UNBOUNDED})
+                for name, gene in self._offered(bot, more).items()
+                if name in more
+            }
+            bot = _with_digest(replace(bot, genes={**bot.genes, **held}))
+        return super()._with_genes(label, bot, values)
 
     @cached_property
-    def _tuned(self) -> Bot:
-        return self._tunable(self._plain(self._experiment.bot))
+    def _tuned_engine(self) -> ProgramBot:
+        return self._tunable(self._plain(self.experiment.bot))
 
     @property
     def _tunes_source(self) -> bool:
-        return self._experiment.bot.lower().startswith(("src:", "git:"))
+        return self.experiment.bot.lower().startswith(("src:", "git:"))
 
-    def _tunable(self, bot: Bot) -> Bot:
-        experiment = self._experiment
+    def _tunable(self, bot: ProgramBot) -> ProgramBot:
+        experiment = self.experiment
         if not (names := named_genes(experiment)):
             return bot
         genes = self._offered(bot, names)
@@ -123,14 +144,14 @@ class Engines:
                 raise InputError(
                     f"the engine gives {name} no bounds. Set `min` and `max` in [genes]"
                 )
-        return _renamed(bot)
+        return _with_digest(bot)
 
-    def _draw_up(self) -> Terms:
-        experiment = self._experiment
+    def _draw_up(self) -> tuple[Terms, Files]:
+        experiment, files = self.experiment, {}
 
-        def engine(name: str) -> Bot:
-            self.game_files |= self.files_of(bot := self._plain(name))
-            self.game_starts_one = True
+        def engine(name: str) -> ProgramBot:
+            files.update((bot := self._plain(name)).files)
+            self._game_starts_one = True
             return bot
 
         def file(option: str) -> tuple[str, Path]:
@@ -138,27 +159,19 @@ class Engines:
             path = absolute(experiment.base(f"options.{option}") / Path(text).expanduser())
             if not is_file(path):
                 raise InputError(f"the option `{option}` names {path}, which is not a file")
-            self.game_files[name := place(path, experiment.folder)] = path
+            files[name := place(path, experiment.folder)] = path
             return name, path
 
         terms = self.game.draw_up(self._options, Desk(list(self._tables), engine, file))
-        return terms.model_copy(update={"limits": experiment.limits})
-
-    def most_cpus(self) -> float:
-        """Of any engine that has a table and could play, or of one that has none."""
-        found = [1.0]
-        for table in (self._bare(DEFAULT), *self._tables.values()):
-            with contextlib.suppress(InputError):
-                found.append(self.game.cpus_of(self.game.equip(self._options, table, str)))
-        return max(found)
+        return terms.model_copy(update={"limits": experiment.limits}), files
 
     def _name(self, name: str) -> str:
         names = {known.lower(): known for known in self._tables}
-        key = DIGEST.sub("", name).lower()
+        key = name.lower()
         if key not in names and not (key == DEFAULT and names):
             raise self._unknown(name)
-        if key == DEFAULT and self._experiment.bot.lower() != DEFAULT and not self._tunes_source:
-            return self._name(self._experiment.bot)
+        if key == DEFAULT and self.experiment.bot.lower() != DEFAULT and not self._tunes_source:
+            return self._name(self.experiment.bot)
         return names.get(key) or next(iter(self._tables))
 
     def _unknown(self, name: str) -> InputError:
@@ -169,21 +182,19 @@ class Engines:
     def _bare(self, command: str) -> EngineTable:
         return self.game.engine_table(command=command)
 
-    def _plain(self, name: str) -> Bot:
-        return self._bot(self._name(name), self._tables[self._name(name)], self._experiment.folder)
-
-    def _bot(self, name: str, table: EngineTable, base: Path) -> Bot:
-        command = parse_command(table.command, base, must_exist=not self._experiment.build)
-        home = command.home(base, self._experiment.files)
-        bot = self._equipped(Bot(name, command=command.arguments, home=home), table)
-        self.files_of(bot).update(command.files)
-        return bot
-
-    def _equipped(self, bot: Bot, table: EngineTable) -> Bot:
-        folder, files = (
-            self._experiment.folder,
-            self._files.setdefault(DIGEST.sub("", bot.name), {}),
+    def _plain(self, name: str) -> ProgramBot:
+        return self._engine(
+            self._name(name), self._tables[self._name(name)], self.experiment.folder
         )
+
+    def _engine(self, name: str, table: EngineTable, base: Path) -> ProgramBot:
+        command = parse_command(table.command, base, must_exist=not self.experiment.build)
+        home = command.home(base, self.experiment.files)
+        bot = ProgramBot(name, command=command.arguments, files=command.files, home=home)
+        return self._equipped(bot, table)
+
+    def _equipped(self, bot: ProgramBot, table: EngineTable) -> ProgramBot:
+        folder, files = self.experiment.folder, {**bot.files}
 
         def take(text: str) -> str:
             """A full path is left for every node to have, as tablebases are too large to travel."""
@@ -193,7 +204,7 @@ class Engines:
             return name
 
         try:
-            return replace(bot, settings=self.game.equip(self._options, table, take))
+            return replace(bot, settings=self.game.equip(self._options, table, take), files=files)
         except InputError as error:
             raise InputError(f"the engine {bot.name}: {error}") from None
 
@@ -204,19 +215,19 @@ class Engines:
             "genes": {},
             "openbench": None,
         }
-        return Sources(self._experiment.model_copy(update=program))
+        return Sources(self.experiment.model_copy(update=program))
 
-    def _offered(self, bot: Bot, names: Iterable[str]) -> dict[str, Gene]:
+    def _offered(self, bot: ProgramBot, names: Iterable[str]) -> dict[str, Gene]:
         """Its marks, and options of the other names. It is asked now, in a copy of its files."""
         marks = {name: bot.genes[name] for name in (bot.source.marks if bot.source else ())}
         if not (names := [name for name in names if name not in marks]):
             return marks
-        files, build = Bundle.read(self._listed | self.files_of(bot)), None
-        if (command := self._experiment.build) and not bot.source:
-            self.receipt = TreeBuild(command, self.receipt).of(files).receipt
-            build = TreeBuild(command, self.receipt)
+        files, build = Bundle.read(self._listed | bot.files), None
+        if (command := self.experiment.build) and not bot.source:
+            self._receipt = TreeBuild(command, self._receipt).of(files).receipt
+            build = TreeBuild(command, self._receipt)
 
-        def ask(engine: Bot, folder: Path) -> dict[str, Gene]:
+        def ask(engine: ProgramBot, folder: Path) -> dict[str, Gene]:
             (game := self.game.under(self.game.terms)).prepare(folder)
             with contextlib.closing(game):
                 return marks | game.genes_of(engine, names)
@@ -237,24 +248,13 @@ class Engines:
             raise
 
 
-def is_one_engine(bot: Bot, other: Bot) -> bool:
-    """Whatever their genes."""
-    return bool(bot.settings) and DIGEST.sub("", bot.name) == DIGEST.sub("", other.name)
-
-
-def spelt_as(genes: Collection[str], values: Mapping[str, Any]) -> dict[str, Any]:
-    """An engine takes the names of its settings in any letter case."""
-    names = {name.lower(): name for name in genes}
-    return {n if n in genes else names.get(n.lower(), n): value for n, value in values.items()}
-
-
 def _as_int(gene: Gene) -> Gene:
     bounds = {"min": float(math.ceil(gene.min)), "max": float(math.floor(gene.max))}
     return gene.model_copy(update={"type": "int", "default": round(float(gene.default)), **bounds})
 
 
-def _renamed(bot: Bot) -> Bot:
+def _with_digest(bot: ProgramBot) -> ProgramBot:
     spans = [(name, g.default, g.min, g.max, g.tune) for name, g in bot.genes.items()]
     parts = [bot.source.digest, spans] if bot.source else spans
     digest = hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:8]
-    return replace(bot, name=f"{DIGEST.sub('', bot.name)}@{digest}")
+    return replace(bot, digest=digest)

@@ -33,8 +33,8 @@ Count = Annotated[int, Field(ge=1, le=MAX_GAMES)]
 Workers = Annotated[int, Field(ge=1, le=MAX_WORKERS)]
 # A bot's name, a genome file, `cmd:COMMAND`, `src:FILE`, `git:REV`, any of those after `LABEL=`,
 # or genes by name.
-PlayerSpec = str | Mapping[str, Value | list[Any]]
-GameSpec = str | Path | Callable[..., Any]
+PlayerName = str | Mapping[str, Value | list[Any]]
+GameName = str | Path | Callable[..., Any]
 
 
 class SprtSettings(BaseModel):
@@ -98,14 +98,14 @@ class Experiment(BaseModel):
     # Training
     optimizer: str = "auto"
     tune: list[str] | None = None
-    start: PlayerSpec | None = Field(default=None, alias="from")
-    opponents: list[PlayerSpec] = Field(default=[], max_length=64)
-    field: list[PlayerSpec] = Field(default=[], max_length=64)
+    start: PlayerName | None = Field(default=None, alias="from")
+    opponents: list[PlayerName] = Field(default=[], max_length=64)
+    field: list[PlayerName] = Field(default=[], max_length=64)
     rating: Literal["trueskill", "weng-lin"] = "trueskill"
     verify_games: Count | None = None
 
     # Matches and leagues
-    entrants: list[PlayerSpec] = []
+    entrants: list[PlayerName] = []
     sprt: SprtSettings | None = None
     gauntlet: bool = False
     seeds: str | None = None
@@ -212,7 +212,7 @@ class Experiment(BaseModel):
         return Path.cwd() if key in self.overridden else self.folder
 
     @classmethod
-    def load(cls, game: GameSpec, **overrides: Any) -> Self:
+    def load(cls, game: GameName, **overrides: Any) -> Self:
         """A game's name, a function or an experiment file, with every override that is not None."""
         overrides = {key: _plain(value) for key, value in overrides.items() if value is not None}
         if "start" in overrides:  # `from` is a keyword in Python

@@ -9,7 +9,6 @@ from ...ai.genes import Value
 from ...analytics.store.locations import open_store
 from ...analytics.store.manifest import read_manifest
 from ...runner.catalogue import find_game, game_names
-from ...runner.engine_game import EngineGame
 from .genome_file import GenomeFile
 
 
@@ -28,7 +27,7 @@ def exported_genes(path: Path) -> dict[str, Value]:
 def engine_options(path: Path, marks: Collection[str]) -> list[str]:
     """The genes that an engine was sent as options, beside its marks. No source holds those."""
     file = GenomeFile.read(path)
-    is_engines = file.game in game_names() and isinstance(find_game(file.game or ""), EngineGame)
+    is_engines = file.game in game_names() and find_game(file.game or "").engine_keys()
     options = [name for name in file.genes if name not in marks]
     return options if is_engines and len(options) < len(file.genes) else []
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ...ai.arrays import (
     MAX_DIMENSIONS,
@@ -20,6 +20,8 @@ from ...ai.genes import MAX_GENES, Gene
 from ...ai.openbench import is_json, parse_openbench
 from .experiment import Experiment
 from .reading import read_text, validated
+
+B = TypeVar("B", bound=Bot)
 
 
 def declared_genes(experiment: Experiment) -> dict[str, Gene]:
@@ -62,7 +64,7 @@ def whole_genes(experiment: Experiment) -> set[str]:
     return {name for name, kind in types.items() if kind == "int"}
 
 
-def adjusted(bot: Bot, experiment: Experiment) -> Bot:
+def adjusted(bot: B, experiment: Experiment) -> B:
     """A built-in or marked bot with the experiment's defaults and bounds, within its own."""
     genes = dict(bot.genes)
     changes: dict[str, Any] = {

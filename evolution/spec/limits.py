@@ -1,6 +1,5 @@
 """Time limits that differ by player."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from .experiment import Experiment
 
 
 def with_own_limits(players: Sequence[Player], experiment: Experiment) -> list[Player]:
-    """A bot's name gains its limits, so one program under two limits is two bots."""
+    """One program under two limits is two bots."""
     return [_limited(player, experiment) for player in players]
 
 
@@ -34,7 +33,7 @@ def idle_limits(labels: Sequence[str], has_programs: bool, experiment: Experimen
 def _limited(player: Player, experiment: Experiment) -> Player:
     if not (own := experiment.limits.players.get(player.label)):
         return player
-    if not player.bot.command:
+    if not player.program:
         raise InputError(
             f"{player.label} is no program, so a time limit does not bind it. "
             "A built-in bot's effort is among its genes: see `tiltyard games GAME`."
@@ -44,8 +43,7 @@ def _limited(player: Player, experiment: Experiment) -> Player:
             f"{player.label} cannot have a time limit of its own, because this referee starts "
             "the bots and keeps their time itself."
         )
-    name = f"{player.bot.name} {json.dumps(own, sort_keys=True)}"
-    return replace(player, bot=replace(player.bot, name=name, limits=own))
+    return replace(player, bot=replace(player.program, limits=own))
 
 
 def _referee_keeps_time(experiment: Experiment) -> bool:

@@ -3,35 +3,33 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from ...ai.arrays import layout
 from ...ai.errors import InputError
-from ...ai.game import Bot, Game
 from ...ai.genes import Gene, spell
 from ...runner.files.bundle import Bundle, Files, absolute, place
 from ...runner.files.installed import is_file
+from ...runner.programs.bot import ProgramBot
 from ...runner.programs.commands import placeholders
 from ...runner.programs.commands.names import RESERVED_VARIABLE, environment_names
 from ...runner.programs.commands.options import check_options
-from ...runner.programs.commands.parsing import parse_command
-from ...runner.programs.games.refereed import RefereedGame
+from ...runner.programs.commands.parsing import java_program, parse_command
 from ...runner.sources.source import Source
+from ...runner.specs import RefereeSpec
 from .experiment import Experiment
 from .genes import declared_genes
 
 _IMPORTED_BY_NAME = (".class", ".so", ".py", ".js")
 
 
-def program(text: str, base: Path, experiment: Experiment) -> tuple[Bot, Files]:
-    """A bot that is a program."""
+def program(text: str, base: Path, experiment: Experiment) -> ProgramBot:
     genes = program_genes(experiment)
     placeholders.check_build(experiment.build or "")
     placeholders.check_program(text, [name for name, *_ in layout(genes)])
     command = parse_command(text, base, must_exist=not experiment.build)
-    bot = Bot(f"cmd:{text.strip()}", genes=genes, command=command.arguments)
-    return replace(bot, home=command.home(base, experiment.files)), command.files
+    name, home = f"cmd:{text.strip()}", command.home(base, experiment.files)
+    return ProgramBot(name, genes=genes, command=command.arguments, files=command.files, home=home)
 
 
 def program_genes(experiment: Experiment) -> dict[str, Gene]:
@@ -41,7 +39,7 @@ def program_genes(experiment: Experiment) -> dict[str, Gene]:
     return genes
 
 
-def refereed(experiment: Experiment) -> tuple[Game, Files]:
+def referee_spec(experiment: Experiment) -> RefereeSpec:
     referee = experiment.referee
     assert referee
     check_options(experiment.options)
@@ -50,7 +48,15 @@ def refereed(experiment: Experiment) -> tuple[Game, Files]:
     command = parse_command(
         referee.command, experiment.base("referee"), must_exist=not experiment.build
     )
-    return RefereedGame(referee, command, experiment.limits), command.files | _named(experiment)
+    first_file = Path(next(iter(command.files), command.arguments[0])).stem
+    return RefereeSpec(
+        name=java_program(command.arguments) or first_file,
+        files=command.files | _named(experiment),
+        settings=referee,
+        arguments=command.arguments,
+        limits=experiment.limits,
+        first_file=first_file,
+    )
 
 
 def builds_referee(experiment: Experiment, commit: Source, files: Bundle) -> bool:

@@ -13,6 +13,7 @@ from ...ai.game import Bot
 from ...runner.files import bundle
 from ...runner.files.bundle import Bundle, Files
 from ...runner.files.home import OUTSIDE, Home, tracked
+from ...runner.programs.bot import ProgramBot
 from ...runner.programs.commands.names import environment_names
 from ...runner.sources.cache import BuildError, MissingTool
 from ...runner.sources.commits import Checkout, checked_out
@@ -26,8 +27,6 @@ from .experiment import Experiment
 from .genes import adjusted
 from .programs import program, program_genes
 
-# Ends a bot's name.
-DIGEST = re.compile(r"@[0-9a-f]{8}$")
 # A colon may also stand in a revision's braces, as in `main@{12:30}`.
 _REVISION = re.compile(r"((?:\{[^{}]*\}|[^:])*)(?::(.*))?", re.DOTALL)
 
@@ -41,24 +40,24 @@ class Use(Enum):
 
 
 class Sources:
-    """Each is built here and now, so that a mistake shows at once. A bot's name is WHAT@DIGEST."""
+    """Each is built here and now, so that a mistake shows at once."""
 
     def __init__(self, experiment: Experiment) -> None:
         self._experiment = experiment
         self._made: dict[str, Source] = {}  # by the digest that each had before it was built
 
-    def own(self) -> Bot:
+    def own(self) -> ProgramBot:
         """The experiment's `source`. If it has marks, `[genes]` can only adjust those."""
         experiment = self._experiment
         project, listed = self._read(experiment.source or "", base := experiment.base("source"))
-        return replace(self._bot("default", project, listed, Use.TUNED, base), name="default")
+        return replace(self._bot("default", project, listed, Use.TUNED, base), digest="")
 
-    def from_file(self, name: str, base: Path, use: Use) -> Bot:
+    def from_file(self, name: str, base: Path, use: Use) -> ProgramBot:
         return self._bot(f"src:{name}", *self._read(name, base), use, base)
 
     def from_commit(
         self, text: str, base: Path, use: Use, beside: Mapping[str, Path]
-    ) -> tuple[str, Bot]:
+    ) -> tuple[str, ProgramBot]:
         """The label and the bot of `git:REV` or `git:REV:PATH`.
 
         `beside` are the sources that were named with it, and the folders where those names start.
@@ -119,7 +118,7 @@ class Sources:
         patterns = self._experiment.files
         return project, bundle.without_excluded(bundle.listed(patterns, self._folder), patterns)
 
-    def _bot(self, what: str, project: Project, listed: Files, use: Use, base: Path) -> Bot:
+    def _bot(self, what: str, project: Project, listed: Files, use: Use, base: Path) -> ProgramBot:
         """`base` is where the name of its file starts."""
 
         def pack(project: Project) -> Source:
@@ -144,21 +143,21 @@ class Sources:
                 refuse_dead_marks(project, marks, source, pack)
         # By hand, it might be started from any of these.
         home = Home.of([project.top(listed), project.main.parent, base], experiment.files)
-        return replace(Bot.from_source(f"{what}@{source.digest[:8]}", source, genes), home=home)
+        return replace(ProgramBot.from_source(what, source, genes), home=home)
 
-    def _program_at(self, checkout: Checkout, label: str) -> Bot:
+    def _program_at(self, checkout: Checkout, label: str) -> ProgramBot:
         """Today's `command`, `build` and `files`, on the files of the commit."""
         experiment, text = self._experiment, self._experiment.command or ""
         base = experiment.base("command")
         try:
-            bot, named = program(text, checkout.of(base), experiment)
+            bot = program(text, checkout.of(base), experiment)
         except InputError as error:
             said = str(error).replace(str(checkout.top), str(checkout.repository))
             raise InputError(f"{label}: {said}") from None
-        for file in named.values():
+        for file in bot.files.values():
             if not file.is_relative_to(checkout.top) and file.is_relative_to(checkout.repository):
                 raise InputError(f"{label} needs a relative path to {file} in `command`")
-        files = self._listed_at(checkout) | named
+        files = self._listed_at(checkout) | bot.files
         lacking = [word for word in shlex.split(text)[1:] if existing([base / word])]
         lacking = [word for word in lacking if not existing([checkout.of(base) / word])]
         if not files or (lacking and not experiment.build):
@@ -176,7 +175,7 @@ class Sources:
             run=tuple(map(steady, bot.command)),
         )
         source = self._built(source)
-        bot = Bot.from_source(f"default@{source.digest[:8]}", source, bot.genes)
+        bot = ProgramBot.from_source("default", source, bot.genes)
         return replace(bot, home=checkout.home(Home.of([base], experiment.files)))
 
     def _listed_at(self, checkout: Checkout) -> Files:

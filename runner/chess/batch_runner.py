@@ -3,29 +3,34 @@
 import contextlib
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from ...ai.game import VOID
 from ...ai.plugin import (
     Batch,
-    Bot,
-    Fault,
     GameError,
     InputError,
-    Note,
+    ProgramBot,
     Results,
     Terms,
-    Transcript,
-    Value,
     decode,
     nested,
 )
+from ..loop.agent import Seat, Timekeeper
+from ..loop.failures import Void
+from ..loop.play import play_game, play_games
+from ..loop.table import Table
+from ..programs.bot import as_program
 from ..programs.commands.requirements import require
-from ..programs.failures import Void
+from ..programs.processes.affinity import unhurried
+from .agent import ChessClock, GameLimit, UciAgent
 from .book import BadOpening, Book, Opening
+from .clock import Clock
 from .engine_pool import EnginePool
 from .probes import require_limit_kept
+from .rules import ChessRules
 from .settings import Options, Search
 from .speed import nodes_per_second
 from .table import ChessTable
@@ -58,7 +63,7 @@ class BatchRunner:
     def __init__(self, terms: Terms, folder: Path) -> None:
         self._options, self._folder = Options.model_validate(nested(terms.options)), folder
         self._engines = EnginePool(folder, terms.limits, self._options.chess960)
-        self._gauge = Bot(**terms.own["gauge"]) if "gauge" in terms.own else None
+        self._gauge = ProgramBot(**terms.own["gauge"]) if "gauge" in terms.own else None
         self._speed, self._measured_at = 1.0, -math.inf
         self._book: Book | None = None
 
@@ -67,7 +72,7 @@ class BatchRunner:
             self._book = Book(self._folder / self._options.book, self._options)
 
     @contextlib.contextmanager
-    def probe_engine(self, bot: Bot, fresh: bool = False) -> Iterator[UciEngine]:
+    def probe_engine(self, bot: ProgramBot, fresh: bool = False) -> Iterator[UciEngine]:
         """Outside a game, whatever goes wrong is an error that names the engine."""
         require(bot.command, bot.start_folder(self._folder))
         options = self._engines.options_of(bot, {name: g.default for name, g in bot.genes.items()})
@@ -88,7 +93,7 @@ class BatchRunner:
                 raise GameError(said) from None
             raise (EngineFailure if isinstance(error, EngineFault) else InputError)(said) from None
 
-    def check_engine(self, bot: Bot) -> None:
+    def check_engine(self, bot: ProgramBot) -> None:
         """It must start and keep to its limit. Any other fault is left to its games."""
         has_started = False
         try:
@@ -102,53 +107,68 @@ class BatchRunner:
     def play(self, batch: Batch) -> Results:
         self.open_book()
         results = Results.empty(batch, ENDINGS)
-        searches = [Search.model_validate(bot.settings) for bot in batch.bots]
-        for game, players in enumerate(batch.seats.tolist()):
-            began, bots = time.monotonic(), [batch.bot(player) for player in players]
-            seated = [
-                (bot, self._engines.options_of(bot, decode(bot.genes, batch.genomes[player])))
-                for bot, player in zip(bots, players, strict=True)
-            ]
-            try:
-                self._measure_speed()
-                began = time.monotonic()
-                own = [searches[batch.bot_of[player]] for player in players]
-                table = ChessTable(
-                    self._opening(int(batch.seeds[game])), self._options, own, self._speed
-                )
-                _enter(table, self._play_at(table, seated), game, results)
-            except (Void, BadOpening) as reason:
-                results.endings[game] = ENDINGS.index(VOID)
-                results.notes.append(Note(game, None, None, VOID, str(reason)))
-                results.transcripts.append(Transcript(game, [], {}))
-            results.seconds[game] = time.monotonic() - began
+        searches = [Search.model_validate(as_program(bot).settings) for bot in batch.bots]
+        tables = (ChessTable(batch, game, keeps_moves=True) for game in range(len(batch)))
+        play_games(tables, partial(self._play_at, searches), results)
         return results
 
     def close(self) -> None:
         self._engines.close()
 
-    def _play_at(
-        self, table: ChessTable, seated: Sequence[tuple[Bot, Mapping[str, Value]]]
-    ) -> dict[int, str]:
-        """Gives the tail of stderr of an engine that failed. That one is then ended."""
-        places, engines = self._engines.places(*seated), []
+    def _play_at(self, searches: Sequence[Search], table: ChessTable) -> None:
+        """`searches` are those of the batch's bots. An engine that fails is ended."""
+        self._measure_speed()
+        table.began, batch = time.monotonic(), table.batch
+        opening, players = self._opening(table.seed), batch.seats[table.game].tolist()
+        seated = [
+            (bot, self._engines.options_of(bot, decode(bot.genes, batch.genomes[player])))
+            for player in players
+            for bot in [as_program(batch.bot(player))]
+        ]
+        places, own = (
+            self._engines.places(*seated),
+            [searches[int(batch.bot_of[p])] for p in players],
+        )
+        agents = [
+            UciAgent(partial(self._engines.ready, place, *engine), search)
+            for place, engine, search in zip(places, seated, own, strict=True)
+        ]
+        rules = ChessRules(opening, self._options, lambda seat: agents[seat].searches[-1][0])
+        table.note("fen", opening.fen)
+        seats = [*map(Seat, agents, self._timekeepers(own, rules, table))]
         try:
-            for place, (bot, options) in zip(places, seated, strict=True):
-                engines.append(self._engines.ready(place, bot, options))
-            table.play(engines)
-        except EngineFault as fault:
-            table.forfeit(len(engines), fault)
+            with contextlib.nullcontext() if any(s.control for s in own) else unhurried():
+                play_game(rules, seats, table)
         except BaseException:
             for place in places:
                 place.vacate()
             raise
-        if (seat := table.failed) is None or not (failed := places[seat].engine):
-            return {}
-        places[seat].vacate()
-        return {seat: tail} if (tail := failed.process.stderr.tail) else {}
+        finally:
+            table.annotate(rules, agents)
+        for seat in table.errors:
+            failed = places[seat].engine
+            places[seat].vacate()
+            table.judge_failure(seat, rules, failed.process.stderr.tail if failed else "")
+
+    def _timekeepers(
+        self, searches: Sequence[Search], rules: ChessRules, table: Table
+    ) -> list[Timekeeper]:
+        def excuse(seat: int, milliseconds: int) -> None:
+            table.note("excused_ms", str(milliseconds), seat, rules.plies + 1)
+
+        clocks = [
+            s.control and Clock(s.control.scaled(1 / self._speed), s.margin) for s in searches
+        ]
+        for seat, clock in enumerate(clocks):
+            if clock:
+                table.note("tc", str(clock.control), seat)
+        return [ChessClock(clocks, at, excuse) if c else GameLimit() for at, c in enumerate(clocks)]
 
     def _opening(self, seed: int) -> Opening:
-        return self._book.opening(seed) if self._book else Opening()
+        try:
+            return self._book.opening(seed) if self._book else Opening()
+        except BadOpening as reason:
+            raise Void(str(reason)) from None
 
     def _measure_speed(self) -> None:
         """As fishtest does: one engine's speed, while the other workers load the node.
@@ -167,15 +187,3 @@ class BatchRunner:
                 if attempt == SPEED_ATTEMPTS and self._measured_at == -math.inf:
                     raise Void(f"`nps` could not be measured with {failure}") from None
         self._measured_at = time.monotonic()
-
-
-def _enter(table: ChessTable, stderr: dict[int, str], game: int, results: Results) -> None:
-    results.scores[game], results.ranks[game] = 0.5, 1
-    results.turns[game], results.endings[game] = table.plies, ENDINGS.index(table.ending)
-    if (loser := table.loser) is not None:
-        results.scores[game], results.ranks[game, loser] = (loser, 1 - loser), 2
-    if table.failed is not None and table.error:
-        results.faults.append(Fault(game, table.failed, table.error))
-    results.set_fingerprint(game, table.fingerprint)
-    results.notes += [Note(game, *note) for note in table.notes]
-    results.transcripts.append(Transcript(game, table.moves(), stderr))

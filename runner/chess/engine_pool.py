@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ...ai.genes import encode, spell
-from ...ai.plugin import Bot, InputError, Value
+from ...ai.plugin import InputError, ProgramBot, Value
 from ..files.late import LOG
+from ..loop.failures import Void
 from ..programs.commands.launch import Launch, memory_of
 from ..programs.commands.names import environment_names
-from ..programs.failures import Void
 from ..programs.processes.supervisor import Supervisor
 from ..programs.settings import Limits
 from .uci import USUAL_LIMIT, UciEngine
@@ -52,7 +52,7 @@ class EnginePool:
         self._folder, self._limits, self._chess960 = folder, limits, chess960
         self._places: list[EngineSlot] = []  # the last used comes last
 
-    def options_of(self, bot: Bot, genes: Mapping[str, Value]) -> dict[str, Value]:
+    def options_of(self, bot: ProgramBot, genes: Mapping[str, Value]) -> dict[str, Value]:
         variant = {"UCI_Chess960": True} if self._chess960 else {}
         marks = bot.source.marks if bot.source else ()
         given = (*bot.settings.get("uci", {}).items(), *variant.items())
@@ -62,17 +62,17 @@ class EnginePool:
             raise InputError(f"{min(twice)} is both a mark and an option that is set. Drop one.")
         return options | {MARKED + name: genes[name] for name in marks}
 
-    def places(self, *wanted: tuple[Bot, Mapping[str, Value]]) -> list[EngineSlot]:
+    def places(self, *wanted: tuple[ProgramBot, Mapping[str, Value]]) -> list[EngineSlot]:
         """One for each bot with its options: where it is alive, or else an empty one."""
         self._places = [place for place in self._places if self._is_sound(place)]
-        alive = [self._take(bot=bot.name, options=options) for bot, options in wanted]
+        alive = [self._take(bot=bot.id, options=options) for bot, options in wanted]
         places = [place or self._empty(bot) for place, (bot, _) in zip(alive, wanted, strict=True)]
         self._places += places
         while len(self._places) > MOST_ALIVE:
             self._give_up(self._places.pop(0))
         return places
 
-    def ready(self, place: EngineSlot, bot: Bot, options: Mapping[str, Value]) -> UciEngine:
+    def ready(self, place: EngineSlot, bot: ProgramBot, options: Mapping[str, Value]) -> UciEngine:
         """For a new game. After an exception, the place must be vacated."""
         marks = {n[1:]: x for n, x in options.items() if n.startswith(MARKED)}
         home = bot.start_folder_of(encode(bot.genes, marks), self._folder)
@@ -84,7 +84,7 @@ class EnginePool:
             launch = Launch(bot.command, variables, str(home), memory_of(limits.memory_mb))
             place.engine = UciEngine(place.supervisor, launch, limits.clock(USUAL_LIMIT))
             place.engine.greet({n: x for n, x in options.items() if not n.startswith(MARKED)})
-            place.bot, place.options, place.home = bot.name, options, home
+            place.bot, place.options, place.home = bot.id, options, home
         place.engine.new_game()
         return place.engine
 
@@ -92,7 +92,7 @@ class EnginePool:
         while self._places:
             self._give_up(self._places.pop())
 
-    def _found(self, bot: Bot, value: Value) -> Value:
+    def _found(self, bot: ProgramBot, value: Value) -> Value:
         """An engine from a commit starts in its own folder, which may lack a file of the run's."""
         if not (bot.source and isinstance(value, str)) or value in bot.source.files:
             return value
@@ -107,9 +107,9 @@ class EnginePool:
                 return place
         return None
 
-    def _empty(self, bot: Bot) -> EngineSlot:
+    def _empty(self, bot: ProgramBot) -> EngineSlot:
         """In a training, a bot's earlier genomes make way for the next."""
-        place = self._take(engine=None) or self._take(bot=bot.name)
+        place = self._take(engine=None) or self._take(bot=bot.id)
         if place is None and len(self._places) + 2 > MOST_ALIVE:
             place = self._places.pop(0)
         place = place or EngineSlot()

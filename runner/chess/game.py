@@ -14,6 +14,7 @@ from ...ai.plugin import (
     Gene,
     InputError,
     Notes,
+    ProgramBot,
     Record,
     Results,
     Starts,
@@ -22,6 +23,7 @@ from ...ai.plugin import (
     Value,
     flat,
 )
+from ..programs.bot import as_program, programs_among
 from .settings import LIMITS, Engine, Options, Search
 
 if TYPE_CHECKING:
@@ -76,7 +78,7 @@ class Chess(EngineGame):
     def cpus_of(self, settings: Mapping[str, Any]) -> float:
         return Search.model_validate(settings).threads
 
-    def cluster_remarks(self, bots: Sequence[Bot]) -> list[str]:
+    def cluster_remarks(self, bots: Sequence[ProgramBot]) -> list[str]:
         has_clock = any(Search.model_validate(bot.settings).control for bot in bots)
         advice = "If the nodes differ in speed, set the option `nps` to scale their clocks."
         return [advice] * (has_clock and "nps" not in self.terms.options)
@@ -89,17 +91,18 @@ class Chess(EngineGame):
 
     def check_node(self, bots: Sequence[Bot]) -> None:
         self._runner.open_book()  # before any game is timed
-        for bot in bots:
+        for bot in programs_among(bots):
             self._runner.check_engine(bot)
 
-    def genes_of(self, bot: Bot, names: Iterable[str]) -> dict[str, Gene]:
+    def genes_of(self, bot: ProgramBot, names: Iterable[str]) -> dict[str, Gene]:
         given = {name.lower(): value for name, value in bot.settings.get("uci", {}).items()}
         with self._runner.probe_engine(bot) as engine:
             return {name: engine.offers[name].gene(given.get(name.lower())) for name in names}
 
-    def describe(self, bot: Bot) -> list[str]:
+    def facts_about(self, bot: Bot) -> list[str]:
         from .speed import nodes_per_second
 
+        bot = as_program(bot)
         with self._runner.probe_engine(bot) as engine:
             lines = [f"It is {engine.name or 'nameless'}, with {len(engine.offers)} UCI options."]
         # What follows asks more of an engine than its games do, so it may fail and be sound.
@@ -110,7 +113,7 @@ class Chess(EngineGame):
             lines.append("`go movetime` does not show its speed, so it cannot serve for `nps`.")
         return lines + self._remarks_on_state(bot)
 
-    def _remarks_on_state(self, bot: Bot) -> list[str]:
+    def _remarks_on_state(self, bot: ProgramBot) -> list[str]:
         from .probes import two_games
 
         if (search := Search.model_validate(bot.settings)).restart:
@@ -138,7 +141,7 @@ class Chess(EngineGame):
         """One short search, as a game by the clock may take minutes."""
         from .probes import search_once
 
-        with self._runner.probe_engine(batch.bots[0]) as engine:
+        with self._runner.probe_engine(as_program(batch.bots[0])) as engine:
             search_once(engine)
         return True
 

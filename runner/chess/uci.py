@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from ...ai.plugin import Clock as Limit
 from ...ai.plugin import Value
+from ..loop.failures import Failure
 from ..programs.commands.launch import Launch
-from ..programs.failures import Failure
 from ..programs.processes.process import start
 from ..programs.processes.supervisor import Supervisor
 from .uci_options import Offers
@@ -22,7 +22,7 @@ OVERTIME, STOPPING = 0.1, 1.0
 UNWATCHED = 1.0
 
 
-class EngineFault(Exception):
+class EngineFault(Failure):
     """An engine loses its game. The message is its error."""
 
     def __init__(self, ending: str, message: str) -> None:
@@ -107,6 +107,8 @@ class UciEngine:
             self.process.read_until(self._has_answered, seconds, unwatched)
         except TimeoutError:
             return False
+        except EngineFault:
+            raise
         except Failure as failure:
             raise EngineFault("crash", str(failure)) from None
         return True

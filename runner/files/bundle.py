@@ -164,6 +164,14 @@ def listed(patterns: Iterable[str], base: Path) -> Files:
     return files
 
 
+def joined(*parts: Files) -> Files:
+    files: Files = {}
+    for name, path in (entry for part in parts for entry in part.items()):
+        if (taken := files.setdefault(name, path)) != path and taken.resolve() != path.resolve():
+            raise InputError(f"{taken} and {path} would both be copied as {name}. Rename one.")
+    return files
+
+
 def without_excluded(files: Files, patterns: Iterable[str]) -> Files:
     """Less what a `!pattern` of an experiment's `files` matches, or lies in such a folder."""
     patterns = list(patterns)

@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...ai.builtin import BuiltinGame
 from ...ai.game import MAX_SEATS, Bot, Game
 from ...ai.genes import Gene
-from ..engine_game import EngineGame
 
 # Names are typed in any letter case, and stand in paths and URLs.
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,49}")
@@ -26,21 +24,17 @@ def flaws(game: Any, name: str) -> Iterator[str]:
         yield f"has {game.min_seats} to {game.max_seats} seats, but games have 2 to {MAX_SEATS}"
     if not isinstance(bots := getattr(game, "bots", {}), Mapping):
         yield "must have its `bots` in a dict, by name"
-    for needed in ("default", "random") if isinstance(game, BuiltinGame) else ("default",):
-        if needed not in bots and not isinstance(game, EngineGame):
-            yield f"has no bot called {needed!r}"
+    yield from (f"has no bot called {name!r}" for name in game.required_bots if name not in bots)
     for key, bot in bots.items():
         if type(bot) is not Bot or bot.name != key or not _NAME.fullmatch(key):
             yield f"must have under {key!r} a plain `Bot` of that name, which has {_NAME_RULE}"
         yield from _undeclared("gene", bot.genes)
     yield from _undeclared("option", game.options)
-    if isinstance(game, EngineGame):
-        declared = ("option_table", "engine_table", "record_format")
-        yield from (f"has no `{key}`" for key in declared if not hasattr(game, key))
-    if isinstance(game, BuiltinGame):
-        yield from (f"has no `{key}`" for key in ("endings", "clock") if not hasattr(game, key))
-        if game.clock_gene and all(game.clock_gene not in bot.genes for bot in bots.values()):
-            yield f"has the `clock_gene` {game.clock_gene!r}, which none of its bots has"
+    yield from (
+        f"has no `{key}`" for key in game.required_attributes if not getattr(game, key, None)
+    )
+    if game.clock_gene and all(game.clock_gene not in bot.genes for bot in bots.values()):
+        yield f"has the `clock_gene` {game.clock_gene!r}, which none of its bots has"
 
 
 def _undeclared(kind: str, genes: Mapping[str, Any]) -> Iterator[str]:

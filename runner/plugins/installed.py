@@ -18,6 +18,8 @@ from ..files.bundle import MAX_FILES, Files, walk
 from .contract import flaws
 
 GROUP = "tiltyard.games"
+# Where a plug-in's files stand in a run's copy of the user's files.
+FOLDER = "_plugin"
 # What an installer writes beside a package's own files.
 _INSTALLERS = re.compile(r"^\.\./|\.dist-info/|__pycache__/|\.pth$")
 
@@ -97,6 +99,12 @@ class Plugin:
         if entry not in files.values():
             raise self.broken(f"{entry} is not among its files. Install it without --editable.")
         return files
+
+    def metadata_file(self) -> dict[str, bytes]:
+        """For the run's copy, since many a package asks `importlib.metadata` for its version."""
+        folder = re.sub(r"[-_.]+", "_", self.distribution).lower()
+        text = f"Metadata-Version: 2.1\nName: {self.distribution}\nVersion: {self.version}\n"
+        return {} if self.is_ours else {f"{FOLDER}/{folder}.dist-info/METADATA": text.encode()}
 
     def revision(self) -> str:
         """A hash of its `files`."""

@@ -18,8 +18,7 @@ from ...ai.errors import GameError, GameTimeout, InputError
 from ...ai.game import MAX_SEATS, Batch, Bot, Game, Results, Transcript, rank
 from ...ai.genes import Gene
 from ..files.late import watching_python
-from ..programs.games.game import KEPT_GAMES
-from ..programs.games.table import REFEREE
+from ..programs.games.table import KEPT_GAMES, REFEREE
 from ..programs.processes.stderr import TAIL
 from . import functions
 from .functions import FunctionInFile, PickledFunction
@@ -36,7 +35,8 @@ class _Overdue(BaseException):
 class PythonGame(Game):
     """Calls `play(players, seed, **options)` for each game, or once for a whole batch."""
 
-    max_seats = MAX_SEATS
+    # Nothing but `players` shows that a function can seat more than the two of a training.
+    max_seats, usual_most_seats = MAX_SEATS, 2
     timeout: float
 
     def __init__(

@@ -1,7 +1,6 @@
 """The trial game of a program, against itself."""
 
 import contextlib
-import copy
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ...ai.errors import GameError, InputError
-from ...ai.game import Batch, Bot, Game
+from ...ai.game import Batch
 from ...ai.genes import Value
 from ..files.bundle import Builder, Bundle
 from ..files.home import Home
@@ -17,9 +16,10 @@ from ..files.inventory import with_inventory, with_opened
 from ..files.observation import Observation
 from ..files.trial_tracer import GAME, PLAYER
 from ..files.variables import variables_named_in
-from ..programs.games.refereed import RefereedGame
+from ..programs.bot import ProgramBot
 from ..sources.commits import opened
 from ..sources.source import Source
+from ..specs import GameSpec
 from .memory import Observations, remembered
 from .tracing import traced
 
@@ -30,7 +30,7 @@ SILENT_SECONDS = 2
 class Trial:
     """A game as it is played on this machine, with what a trial game of it needs."""
 
-    game: Game
+    game: GameSpec
     options: Mapping[str, Value]
     seats: int
     seeds: Sequence[int]
@@ -52,12 +52,11 @@ class Trial:
 
 
 def observe_program(
-    trial: Trial, files: Bundle, bot: Bot, genome: Sequence[float], key: object
+    trial: Trial, files: Bundle, bot: ProgramBot, genome: Sequence[float], key: object
 ) -> Observations:
     """`files` are those of the game and of the bot, and `key` says which bot it is."""
     assert bot.home
-    game = trial.game
-    referee = game.arguments[0] if isinstance(game, RefereedGame) else None
+    game, referee = trial.game, trial.game.program
     programs = {GAME: referee and shutil.which(referee), PLAYER: shutil.which(bot.command[0])}
 
     def observe() -> tuple[Observations | None, bool]:
@@ -67,7 +66,7 @@ def observe_program(
             batch = Batch.of([(tracing.bot, genome)] * trial.seats, trial.seeds[:1], trial.options)
             # Whatever goes wrong is for the run's own games to report.
             with contextlib.suppress(InputError, GameError):
-                (own := copy.copy(game)).prepare(tracing.top)
+                (own := game.load()).prepare(tracing.top)
                 with contextlib.closing(own):
                     went_well = own.try_out(batch)
             return tracing.observations(programs), went_well or tracing.was_cut
@@ -84,7 +83,7 @@ def observe_program(
         return {owner: seen[owner].with_variables(code[owner], homes[owner]) for owner in homes}
 
 
-def with_data(bot: Bot, seen: Observation) -> tuple[Source, Bundle]:
+def with_data(bot: ProgramBot, seen: Observation) -> tuple[Source, Bundle]:
     """A bot's source with what it was seen to open, and then those files alone."""
     assert bot.source and bot.home
     own = Bundle(bot.source.files)

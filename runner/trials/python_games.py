@@ -1,7 +1,6 @@
 """The trial of a game in Python, which plays a few games in a process of its own."""
 
 import contextlib
-import copy
 import json
 import pickle
 import subprocess
@@ -19,7 +18,7 @@ from ..files.inventory import with_opened
 from ..files.observation import Observation
 from ..files.trial_tracer import PLAYER
 from ..files.variables import variables_named_in
-from ..python.game import PythonGame
+from ..specs import FunctionSpec
 from .memory import Observations, remembered
 from .programs import Trial
 from .tracing import traced
@@ -33,30 +32,32 @@ _PLAY = (
 
 
 def observe_python_game(
-    trial: Trial, files: Bundle, genomes: Sequence[Sequence[float]]
-) -> tuple[PythonGame, Observation]:
+    trial: Trial, game: FunctionSpec, files: Bundle, genomes: Sequence[Sequence[float]]
+) -> tuple[FunctionSpec, Observation]:
     """The user's own modules from elsewhere, such as an editable install, are moved into the copy.
 
     So the game that is handed back imports those from there.
     """
-    game, home = trial.game, trial.home
-    assert isinstance(game, PythonGame) and home
-    seen = _observe(trial, files, genomes)
+    home = trial.home
+    assert home
+    seen = _observe(trial, game, files, genomes)
     modules = {path for path in seen.outside if _root_of(path, seen)}
     if not modules:
         return game, seen
     roots = sorted({root for path in modules if (root := _root_of(path, seen))})
-    game = copy.copy(game)
     places = {root: home.name_of(root) for root in roots}
-    game.function = replace(game.function, roots=game.function.roots._replace(further=places))
+    function = replace(game.function, roots=game.function.roots._replace(further=places))
+    game = replace(game, function=function)
     moved = Observation(opened={*modules, *_whole_packages(modules, roots)})
-    again = _observe(replace(trial, game=game), with_opened(files, home, moved)[0], genomes)
+    again = _observe(trial, game, with_opened(files, home, moved)[0], genomes)
     return game, again | moved
 
 
-def _observe(trial: Trial, files: Bundle, genomes: Sequence[Sequence[float]]) -> Observation:
-    game, home = trial.game, trial.home
-    assert isinstance(game, PythonGame) and home
+def _observe(
+    trial: Trial, game: FunctionSpec, files: Bundle, genomes: Sequence[Sequence[float]]
+) -> Observation:
+    home = trial.home
+    assert home
     # An editable install leaves an entry there that is no path.
     paths = [str(absolute(Path(entry))) if Path(entry).exists() else entry for entry in sys.path]
     homes = {PLAYER: home}
@@ -64,7 +65,7 @@ def _observe(trial: Trial, files: Bundle, genomes: Sequence[Sequence[float]]) ->
     def observe() -> tuple[Observations | None, bool]:
         with contextlib.suppress(InputError), traced(files, trial.build, homes) as tracing:
             order = tracing.folder / "order"
-            order.write_bytes(pickle.dumps((game, tracing.top, [*_batches(trial, genomes)])))
+            order.write_bytes(pickle.dumps((game.load(), tracing.top, [*_batches(trial, genomes)])))
             command = (sys.executable, "-c", _PLAY, json.dumps(paths), tracing.plan, order)
             silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
             subprocess.run(command, cwd=tracing.folder, **silent)  # pyright: ignore
@@ -84,7 +85,7 @@ def _observe(trial: Trial, files: Bundle, genomes: Sequence[Sequence[float]]) ->
 
 
 def _batches(trial: Trial, genomes: Sequence[Sequence[float]]) -> Iterator[Batch]:
-    bot = trial.game.bots["default"]
+    bot = trial.game.traits.bots["default"]
     choices = {name: gene.choices for name, gene in bot.genes.items() if gene.choices}
     varied = [
         encode(bot.genes, {name: own[at % len(own)] for name, own in choices.items()})

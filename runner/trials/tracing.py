@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...ai.game import Bot
 from ..files.bundle import Builder, Bundle
 from ..files.copy import Copy
 from ..files.home import Home
@@ -15,6 +14,7 @@ from ..files.inventory import Inventory
 from ..files.observation import Observation
 from ..files.tracer import can_trace
 from ..files.trial_tracer import GAME, MARK, PLAYER
+from ..programs.bot import ProgramBot
 from ..programs.processes.supervisor import WRAPPER
 from ..sources.cleanup import temporary_folder
 
@@ -35,7 +35,7 @@ class Tracing:
 
     folder: Path
     top: Path
-    bot: Bot | None  # as it must play to be told from the referee
+    bot: ProgramBot | None  # as it must play to be told from the referee
     plan: Path
     homes: Mapping[str, Home]
 
@@ -61,7 +61,7 @@ class Tracing:
 
 @contextlib.contextmanager
 def traced(
-    files: Bundle, build: Builder | None, homes: Mapping[str, Home], bot: Bot | None = None
+    files: Bundle, build: Builder | None, homes: Mapping[str, Home], bot: ProgramBot | None = None
 ) -> Iterator[Tracing]:
     """Programs that are started meanwhile are traced. `homes` are of `GAME`, `PLAYER` or both."""
     with temporary_folder() as folder:

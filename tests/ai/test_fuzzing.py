@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tiltyard.ai.errors import InputError
-from tiltyard.ai.game import Results
+from tiltyard.ai.game import VOID, Results
 from tiltyard.ai.openbench import parse_openbench
 from tiltyard.ai.protocol import Breach, play_out
 from tiltyard.runner.catalogue import GAMES
-from tiltyard.runner.programs.failures import Void
+from tiltyard.runner.loop.failures import Void
 from tiltyard.runner.programs.games import reports
-from tiltyard.runner.programs.games.table import REFEREE, VOID, ProgramTable
+from tiltyard.runner.programs.games.table import REFEREE, ProgramTable
 from tiltyard.runner.programs.processes.stderr import Stderr
 from tiltyard.runner.programs.settings import Limits
 
@@ -75,7 +75,7 @@ def assert_ranked_or_void(read):
         read(table)
     except Void as reason:
         table.void(str(reason))
-    table.enter(results, sampled=True)
+    table.enter(results)
     assert sorted(results.ranks[0]) in ([[0, 0]] if table.ending == VOID else [[1, 1], [1, 2]])
     assert all(note.value.encode().decode() == note.value for note in results.notes)
 

@@ -10,9 +10,9 @@ from tiltyard.analytics.store.locations import open_store
 from tiltyard.analytics.store.sql import connect
 from tiltyard.cluster.shipping import node_requirements
 from tiltyard.evolution.driver import drive
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.progress import Progress
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 WEAK = "scores=cp_-900"
 OPTIONS = 'book = "book.pgn", nodes = 1, maxmoves = 3, resign.score = 500'

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tiltyard.evolution.driver import schedule
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 DUEL = Path(__file__).parents[1] / "formats" / "2"
 SOURCE = "A = 5  # tune: 0..30\nB = {}  # tune: 0..30\n"
@@ -27,10 +26,8 @@ def export(command):
 @pytest.mark.parametrize("keys", [{"tune": ["A"]}, {"genes": {"B": {"tune": False}}}])
 def test_a_constant_that_was_not_tuned_keeps_its_edit(export, keys):
     Path("bot.py").write_text(SOURCE.format(5))
-    scheduler = schedule(
-        setup := set_up("train", Experiment.load("ghost", source="bot.py", **keys))
-    )
-    scheduler.begin()
+    setup = set_up("train", Experiment.load("ghost", source="bot.py", **keys))
+    scheduler = setup.kind.rehearsal(setup)
     champion = json.loads(scheduler.describe(setup.info())["champion.json"])
     said = export(**champion | {"genes": {"A": 9, "B": 5}})
     assert Path("bot.py").read_text() == SOURCE.format(25).replace("A = 5", "A = 9")

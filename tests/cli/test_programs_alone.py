@@ -12,9 +12,9 @@ import pytest
 from typer.testing import CliRunner
 
 from tiltyard.ai.errors import InputError
-from tiltyard.ai.game import Bot
 from tiltyard.cli.main import app
 from tiltyard.runner.catalogue import GAMES
+from tiltyard.runner.programs.bot import ProgramBot
 from tiltyard.runner.programs.games.hosted import HostedGame
 from tiltyard.runner.programs.settings import Limits
 
@@ -40,7 +40,7 @@ def assert_plays_like_the_kernel(game, command, player, seeds, limits):
     hosted.prepare(Path.cwd())
     opponent = ("random", {})
     for order in (1, -1):
-        program = (Bot("program", command=command), {})
+        program = (ProgramBot("program", command=command), {})
         played = hosted.play(game.batch([program, opponent][::order], seeds))
         batch = game.batch([player, opponent][::order], seeds)
         kernel = game.play(batch)

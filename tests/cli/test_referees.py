@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 PYTHON = f"{shlex.quote(sys.executable)} -S"
 BOTS = [f"cmd:{PYTHON} bot.py wait"] * 2

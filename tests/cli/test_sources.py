@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from tiltyard.evolution.driver import drive
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.progress import Progress
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ghost-marked"
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")]

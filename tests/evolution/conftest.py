@@ -12,9 +12,8 @@ import pytest
 
 from tiltyard.analytics.store import snapshot
 from tiltyard.analytics.store.encoding import made
-from tiltyard.evolution.driver import game_task, schedule
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 
 @pytest.fixture
@@ -37,7 +36,7 @@ def inline(tmp_path, monkeypatch):
                 rows[name] = rows[name] + tables
 
         def build(state):
-            scheduler = schedule(setup)
+            scheduler = setup.kind.schedule(setup)
             if state:
                 scheduler.restore(snapshot.unpack(state))
             keep(scheduler.begin())
@@ -46,7 +45,7 @@ def inline(tmp_path, monkeypatch):
         scheduler, home = build(earlier and earlier.state), Path.cwd()
         folder = Path(tempfile.mkdtemp(dir=tmp_path))
         setup.files.install(folder)
-        task = game_task(setup, scheduler)
+        task = setup.kind.task(setup, scheduler)
         task.prepare(folder, "here")
         rng, flying = np.random.default_rng(chaos), []
         while not scheduler.finished and scheduler.games[0] < stop_after:

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from tiltyard.ai.game import STARVED, Note
-from tiltyard.ai.starvation import Thinking, starvation
 from tiltyard.analytics.stats.intervals import Z95
 from tiltyard.evolution.api import GameError, InputError, connect, league, match, train
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.starvation import Starvation
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 from tiltyard.runner.catalogue import GAMES
+from tiltyard.runner.loop.starvation import Thinking, starvation
 from tiltyard.runner.python.game import PythonGame
 
 STRONG, MIDDLING = {"power": 3.0}, {"power": 1.6}

@@ -11,8 +11,8 @@ from tiltyard.ai.genes import decode
 from tiltyard.analytics.store.locations import open_store
 from tiltyard.evolution import api
 from tiltyard.evolution.inspect.replay import replay
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 from tiltyard.web.report import Reporter, standalone
 
 STOPPED_AT = {"auto": 152, "spsa": 152, "cmaes": 164, "genetic": 164}

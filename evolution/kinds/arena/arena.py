@@ -14,6 +14,7 @@ from ....analytics.store.encoding import Rows
 from ....analytics.store.manifest import RunInfo
 from ....analytics.store.schemas import table
 from ....analytics.wording import elo_text, lead_text
+from ....runner.programs.bot import ProgramBot
 from ...run.played import Played
 from ...run.run import Run
 from ...run.state import State, Stored, keys
@@ -114,7 +115,7 @@ class Arena(Stored):
         ids, lineups = np.unique(pairs.lineups, return_inverse=True)
         bots, bot_of, genomes = self._bots.seated(ids)
         is_new = self.records.table.games[ids] < KEPT_GAMES
-        is_new &= [bool(self._bots.bot(at).command) for at in ids.tolist()]
+        is_new &= [self._bots.bot(at).kind == ProgramBot.kind for at in ids.tolist()]
         kept = pairs.ids[is_new[lineups].any(axis=1)][: KEPT_GAMES // self._seats]
         players = lineups.astype(np.int32), ids.astype(np.int64), bot_of, genomes
         games = frozenset((kept[:, None] * self._seats + seats).ravel().tolist())

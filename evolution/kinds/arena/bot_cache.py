@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....ai.errors import InputError
-from ....ai.game import Bot, Game
+from ....ai.game import Bot
 from ....ai.genes import encode
 from ....analytics.store.interface import Store
 from ....analytics.store.manifest import RunInfo
 from ....analytics.store.schemas import Tables, table_of_rows
 from ....cluster.pool.shared_ref import SharedRef
+from ....runner.specs import GameSpec
 from ...run.roster import gene_specs
 from .players import KeptPlayer
 from .registry import BotRegistry, Entry
@@ -29,7 +30,7 @@ class Seated(NamedTuple):
 class BotCache:
     """Gives an arena's bots by player id, ready to play."""
 
-    def __init__(self, store: Store, game: Game, registry: BotRegistry) -> None:
+    def __init__(self, store: Store, game: GameSpec, registry: BotRegistry) -> None:
         self._store, self._game, self._entries = store, game, registry.entries
         self._bots: dict[str, tuple[Bot, SharedRef[Bot]]] = {}
         self._players: dict[int, tuple[Bot, list[float]]] = {}
@@ -38,7 +39,8 @@ class BotCache:
         """The rows of new bots. Their genes are explained in `info`."""
         rows = []
         for at, entry in enumerate(entries, first_id):
-            bot = (kept := KeptPlayer.read(self._store, entry.player)).as_added()
+            kept = KeptPlayer.read(self._store, entry.player)
+            bot = Bot(kept.bot, genes=kept.specs)
             info.bots[bot.name], kind = gene_specs(bot), "program" if kept.program else "genome"
             rows.append(
                 (at, entry.label, kind, bot.name, 0, None, None, encode(bot.genes, kept.genes))

@@ -1,6 +1,5 @@
 """Making an arena, and adding bots to it."""
 
-import contextlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,19 +11,20 @@ from ....analytics.store.interface import Store
 from ....analytics.store.manifest import RunInfo, read_manifest
 from ....runner.files.bundle import INVENTORY, Bundle
 from ....runner.programs.settings import Limits
-from ....runner.python.game import PythonGame
 from ....runner.sources.cache import MissingTool
 from ....runner.trials.programs import Trial
 from ...run.roster import Player
 from ...run.run import open_run
-from ...spec.experiment import Experiment, PlayerSpec
+from ...spec.experiment import Experiment, PlayerName
+from ...spec.games import resolve
 from ...spec.limits import idle_limits, with_own_limits
 from ...spec.observing import observed
 from ...spec.programs import unplaced_options
 from ...spec.reading import validated
 from ...spec.resolver import Resolver
 from ...spec.setup import Setup
-from .config import ANY_PROGRAM, ArenaConfig, is_plugins
+from .config import ArenaConfig, is_plugins
+from .kind import ArenaKind
 from .players import source_of, stored
 from .programs import with_all_it_uses
 from .records import KIND, newest_snapshot
@@ -33,26 +33,22 @@ from .registry import REQUESTS, BotRegistry, Entry, Request
 # A fit takes the cube of this.
 MAX_BOTS = 1000
 MAX_LABEL = 200
+# The rest of what identifies an arena is in its `ArenaConfig`, whose hash is stored as "charter".
+_IDENTITY = {"kind", "players", "game", "version", "package"}
 
 
 def new(store: Store, game: str, **settings: Any) -> Experiment:
     if (there := read_manifest(store)) or store.files(REQUESTS):
         what = "an arena" if not there or there.run.kind == KIND else "a run"
         raise InputError(f"{store.location} holds {what} already. Choose another folder.")
-    resolver = Resolver(experiment := Experiment.load(game, **settings))
-    seats, files = resolver.seats(resolver.game.min_seats), resolver.copy_files()
+    resolver = resolve(experiment := Experiment.load(game, **settings))
+    setup = Setup.of(ArenaKind(), resolver, [], resolver.seats(resolver.game.min_seats))
+    if not setup.game.plays_in_copy or experiment.referee:  # only a Python game plays its trial now
+        setup.build = None
     file = Path(game).expanduser() if game.lower().endswith(".toml") else None
-    played, identity = (
-        resolver.game_for([]),
-        {"kind": KIND, "players": []} | resolver.identity(files),
-    )
-    setup = Setup(KIND, experiment, played, resolver.options, [], seats, files, identity)
-    setup.home, setup.local_game = resolver.home, resolver.game
-    setup.build = resolver.tree_build([], files) if isinstance(played, PythonGame) else None
-    config = ArenaConfig.draft(store, resolver.game, observed(setup), file).store_in(store)
-    kept = {"kind": KIND, "charter": config, "players": []} | resolver.game.identity
-    kept |= {key: value for key, value in identity.items() if key == "package"}
-    info = replace(setup, identity=kept).info()
+    config = ArenaConfig.draft(store, observed(setup), file).store_in(store)
+    kept = {key: setup.identity[key] for key in _IDENTITY & setup.identity.keys()}
+    info = replace(setup, identity=kept | {"charter": config}).described()
     info.config |= {"charter": config, "games": None}
     with open_run(store, info) as run:
         run.commit("stopped", {})
@@ -72,30 +68,26 @@ def remarks(experiment: Experiment) -> list[str]:
 
 
 def add(
-    store: Store, specs: Sequence[PlayerSpec], base: Path, limits: dict[str, Any] | None = None
+    store: Store, specs: Sequence[PlayerName], base: Path, limits: dict[str, Any] | None = None
 ) -> list[tuple[Entry, bool]]:
     """Each bot's entry, and whether it is new. If one is refused, none is added."""
     manifest, records, *_ = newest_snapshot(store)
     config, registry = ArenaConfig.of(store, manifest.run), records.registry
-    with config.resolver_of_bots(store, manifest.run) as resolver:
+    with config.resolver_of_bots(store) as resolver:
         players = [resolver.player(spec, base) for spec in specs]
         players = _with_limits(players, resolver.experiment, limits or {})
         players = _with_sources(players, resolver, config, store)
         players = _observed(players, resolver, config, store, manifest.run)
-    reserved = (
-        config.resolver_of_game(manifest.run, {}).game_for([ANY_PROGRAM]).cpus
-        if config.terms
-        else None
-    )
+    reserved = config.resolver_of_game({}).cpus_for(None)
     for player in players:
-        if reserved and (cpus := resolver.cpus_of(player)) > reserved:
+        if (cpus := resolver.cpus_for([player])) > max(reserved, resolver.game.cpus):
             raise InputError(
                 f"{player.label} needs {cpus:g} cores, and this arena reserves {reserved:g} for a "
                 "game. Make a new arena for it."
             )
         if not 0 < len(player.label) <= MAX_LABEL:
             raise InputError(f"a label has 1 to {MAX_LABEL} characters. Give one, as in v2=PLAYER")
-    entries = [stored(store, player, resolver.game) for player in players]
+    entries = [stored(store, player, resolver.game.name) for player in players]
     named = [
         isinstance(spec, str) and "=" in spec and spec.partition("=")[0].strip() == player.label
         for spec, player in zip(specs, players, strict=True)
@@ -134,20 +126,23 @@ def _with_sources(
     players: list[Player], resolver: Resolver, config: ArenaConfig, store: Store
 ) -> list[Player]:
     """A `cmd:` program takes along what it names and what `files` lists, and is built now."""
-    files, build = resolver.copy_files(), resolver.experiment.build or ""
-    listed = [name for name in resolver.identity(files)["files"] if not is_plugins(name)]
+    files, build = resolver.copy_files(players), resolver.experiment.build or ""
+    listed = [name for name in resolver.spec.files if not is_plugins(name)]
 
     def with_source(player: Player) -> Player:
-        if player.bot.source or not player.bot.command:
+        if not (bot := player.program) or bot.source:
             return player
         # `build` may build the referee too.
         below = config.files.read(store).without([INVENTORY]) if build else Bundle()
-        own = {name: files.contents[name] for name in (*listed, *player.files)}
+        own = {name: files.contents[name] for name in (*listed, *bot.files)}
         whole = Bundle({**below.contents, **own}, below.executable | files.executable)
-        source = source_of(player.label, whole, build, player.bot.command)
-        with contextlib.suppress(*[MissingTool] * resolver.experiment.submitted):
+        source = source_of(player.label, whole, build, bot.command)
+        try:
             source = source.built()
-        return replace(player, bot=replace(player.bot, source=source))
+        except MissingTool:
+            if not resolver.experiment.submitted:
+                raise
+        return replace(player, bot=replace(bot, source=source))
 
     return [with_source(player) for player in players]
 
@@ -156,13 +151,13 @@ def _observed(
     players: list[Player], resolver: Resolver, config: ArenaConfig, store: Store, run: RunInfo
 ) -> list[Player]:
     """Each program plays a trial game, under the game as the arena has stored it."""
-    if not any(player.bot.source for player in players):
+    if not any(player.program for player in players):
         return players
-    game, files = resolver.local_game_for(players), config.files.read(store)
-    build = resolver.tree_build([], files) if config.referee else None
-    seats, seed = run.config["players"], [run.seed if not game.starts else 0]
+    game, files = resolver.spec_for(has_programs=True), config.files.read(store)
+    build = resolver.tree_build([], files) if game.program else None
+    seats, seed = run.config["players"], [run.seed if not game.traits.starts else 0]
     trial = Trial(game, resolver.options, seats, seed, None, run.config["charter"], build)
-    return [with_all_it_uses(p, trial, files) if p.bot.source else p for p in players]
+    return [with_all_it_uses(p, trial, files) if p.program else p for p in players]
 
 
 def _enter(registry: BotRegistry, entry: Entry, named: bool) -> int:

@@ -5,12 +5,12 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from ....ai.game import Bot
 from ....runner.files.bundle import Bundle
 from ....runner.files.home import is_environment
 from ....runner.files.installed import is_in_site
 from ....runner.files.observation import Observation, is_systems
 from ....runner.files.trial_tracer import PLAYER
+from ....runner.programs.bot import ProgramBot, as_program
 from ....runner.trials.programs import Trial, observe_program, with_data
 from ...run.roster import Player
 
@@ -18,12 +18,12 @@ from ...run.roster import Player
 def with_all_it_uses(player: Player, trial: Trial, game_files: Bundle) -> Player:
     """The player must have its `source`. What stays outside its copy is checked as it plays."""
 
-    def observe(bot: Bot) -> Observation:
+    def observe(bot: ProgramBot) -> Observation:
         assert bot.source
         key = [bot.source.digest, bot.settings]
         return observe_program(trial, game_files, bot, player.genome, key)[PLAYER]
 
-    seen = observe(bot := player.bot)
+    seen = observe(bot := as_program(player.bot))
     if moved := _redirected(bot, seen):
         bot, files = moved
         bot = replace(bot, source=with_data(bot, Observation(opened=files))[0])
@@ -33,7 +33,7 @@ def with_all_it_uses(player: Player, trial: Trial, game_files: Bundle) -> Player
     )
 
 
-def _redirected(bot: Bot, seen: Observation) -> tuple[Bot, set[str]] | None:
+def _redirected(bot: ProgramBot, seen: Observation) -> tuple[ProgramBot, set[str]] | None:
     """The same bot, playing copies of its program on `PATH`, its libraries and its Python modules.
 
     Those are what its author rebuilds in place. It also gives the files to copy.
@@ -69,7 +69,7 @@ def _is_installed(program: str) -> bool:
     return in_environment or is_systems(program) or program.startswith("/usr/games/")
 
 
-def _search_path(bot: Bot, variable: str, folders: set[Path]) -> list[str]:
+def _search_path(bot: ProgramBot, variable: str, folders: set[Path]) -> list[str]:
     assert bot.home
     given = [os.environ[variable]] if os.getenv(variable) else []
     return [*(bot.home.name_of(str(folder)) for folder in sorted(folders)), *given]

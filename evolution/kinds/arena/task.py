@@ -12,6 +12,7 @@ from ....ai.errors import CopyError, GameError, InputError
 from ....ai.game import Batch, Bot
 from ....analytics.store.schemas import table
 from ....cluster.pool.shared_ref import SharedRef
+from ....runner.programs.bot import programs_among
 from ...run.fixtures import Fixtures
 from ...run.game_task import GameTask
 from ...run.played import Played
@@ -50,7 +51,7 @@ class ArenaTask(GameTask):
         try:
             played = self.play(fixtures, batch)
         except CopyError as error:
-            for bot in self.bots:
+            for bot in programs_among(self.bots):
                 if bot.source and bot.source.key == error.owner and bot.name in names:
                     return Refusal(bot.name, f"{error} Then add the bot again.")
             raise

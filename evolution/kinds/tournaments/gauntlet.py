@@ -4,7 +4,6 @@ A map that suits the first player helps it against everyone. So one sample of th
 seed, with the pairs against all opponents on it.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +12,8 @@ from ....analytics.samples import Samples
 from ....analytics.stats.intervals import estimate
 from ....analytics.stats.outcomes import Outcomes, first_points, is_void, most_points
 from ...results import MatchResult
-from ...run.roster import Player
 from ...run.state import keys
-from ...spec.experiment import Experiment
+from ...spec.setup import Setup
 from .match import Match, sigma_of
 from .scoreboard import Counts, Mask
 
@@ -34,17 +32,10 @@ class Gauntlet(Match):
 
     KEYS = keys(total="_total", unfinished_seed="_unfinished_seed", **Match.KEYS)
 
-    def __init__(
-        self,
-        experiment: Experiment,
-        players: Sequence[Player],
-        seats: int,
-        games: int,
-        openings: int | None = None,
-    ) -> None:
-        super().__init__(experiment, players, seats, games, openings)
+    def __init__(self, setup: Setup, games: int) -> None:
+        super().__init__(setup, games)
         self._lines = len(self.scoreboard.lineups)
-        self._total = Samples(1, self._lines * most_points(seats), openings)
+        self._total = Samples(1, self._lines * most_points(setup.seats), setup.openings)
         # For each of its pairs so far: its points, whether it counts, and whether it is new.
         self._unfinished_seed = np.zeros((0, 3), np.int64)
 

@@ -1,7 +1,5 @@
 """A league: every player against every other, ranked by a Bradley-Terry fit."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,10 +12,10 @@ from ....analytics.verdict import Verdict
 from ....analytics.wording import lead_text
 from ...results import LeagueResult, LeagueStanding
 from ...run.fixtures import Plan
-from ...run.roster import Player, Roster
+from ...run.roster import Roster
 from ...run.state import State, keys
 from ...run.tournament import Tournament
-from ...spec.experiment import Experiment
+from ...spec.setup import Setup
 from .pairings import Pairings
 from .scoreboard import Counts
 
@@ -27,14 +25,8 @@ class League(Pairings, Tournament):
 
     KEYS = keys(crosstable="_crosstable", **Pairings.KEYS)
 
-    def __init__(
-        self,
-        experiment: Experiment,
-        players: Sequence[Player],
-        seats: int,
-        games: int,
-        openings: int | None = None,
-    ) -> None:
+    def __init__(self, setup: Setup, games: int) -> None:
+        experiment, players, seats = setup.experiment, setup.players, setup.seats
         self.roster, self.parallel_games = Roster(players), experiment.parallel_games
         # A newcomer's pairings come last, so those of a stored league keep their places.
         pairings = [(old, new) for new in range(len(players)) for old in range(new)]
@@ -46,7 +38,7 @@ class League(Pairings, Tournament):
                 f"{len(players)} players need at least {seats * len(lineups):,} games for all to "
                 "meet. Raise --games."
             )
-        super().__init__(self.roster.players(), self.roster.labels, lineups, openings)
+        super().__init__(self.roster.players(), self.roster.labels, lineups, setup.openings)
         self.targets[:] = self._pairs_each = games // (seats * len(lineups))
         self._crosstable = Crosstable(seats)
         self._crosstable.grow(len(players))
@@ -101,7 +93,12 @@ class League(Pairings, Tournament):
         )
 
     def restore(self, state: State) -> None:
-        super().restore(state)
+        blank = self.state()
+        board = _with_newcomers(
+            state["scoreboard"], blank["scoreboard"], "record", "errors", "voids"
+        )
+        grown = _with_newcomers(state, blank, "targets", "planned", "first_places")
+        super().restore(grown | {"scoreboard": board})
         if len(state["targets"]) < len(self.targets):  # a newcomer has something new to play
             self.decided, self.in_flight = False, 0 if state["decided"] else self.in_flight
         self.set_budget(self._pairs_each)
@@ -113,3 +110,8 @@ class League(Pairings, Tournament):
         board = self.scoreboard
         games, samples = int(board.record.sum()), int(board.samples.counts.sum())
         return ranking.verdict(board.labels, games, samples, self.exhausted)
+
+
+def _with_newcomers(stored: State, blank: State, *names: str) -> State:
+    """These arrays gain blank rows for the pairings of players that have joined since."""
+    return stored | {n: np.concatenate([stored[n], blank[n][len(stored[n]) :]]) for n in names}

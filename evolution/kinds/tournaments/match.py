@@ -1,7 +1,6 @@
 """A match: the first player against the others, to a set length or until a test decides."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +14,10 @@ from ....analytics.verdict import Claim, Test, Verdict, judge
 from ....analytics.wording import elo_text
 from ...results import MatchResult
 from ...run.fixtures import Plan
-from ...run.roster import Player, Roster
+from ...run.roster import Roster
 from ...run.state import State, keys
 from ...run.tournament import Tournament
-from ...spec.experiment import Experiment
+from ...spec.setup import Setup
 from .pairings import Pairings
 from .scoreboard import EVERY_LINE, Counts, Measure
 
@@ -32,17 +31,11 @@ class Match(Pairings, Tournament):
 
     KEYS = keys(weight="_weight", **Pairings.KEYS)
 
-    def __init__(
-        self,
-        experiment: Experiment,
-        players: Sequence[Player],
-        seats: int,
-        games: int,
-        openings: int | None = None,
-    ) -> None:
+    def __init__(self, setup: Setup, games: int) -> None:
+        experiment, players, seats = setup.experiment, setup.players, setup.seats
         self.roster, self.parallel_games = Roster(players), experiment.parallel_games
         lineups = self._lineups(len(players), seats)
-        super().__init__(self.roster.players(), self.roster.labels, lineups, openings)
+        super().__init__(self.roster.players(), self.roster.labels, lineups, setup.openings)
         self.targets[:] = self._pairs_each = games // (seats * len(lineups))
         self._sprt, self._weight = experiment.sprt.test() if experiment.sprt else None, 1.0
 

@@ -18,7 +18,7 @@ from ....analytics.wording import (
 )
 from ...display import Block, TextTable
 from ...results import MatchResult, RunResult, Score
-from ...spec.genome_file import CANDIDATE
+from ...spec.genome_file import CANDIDATE, CHAMPION
 
 SUMMARY_LINES = 15
 WARNINGS_SHOWN = 3
@@ -82,6 +82,11 @@ class TrainResult(RunResult):
     # An extension's best genome against the champion, if that is not proven the better.
     challenge: Score | None = None
     effects: list[GeneEffect]
+
+    def locate(self, run: str, games_per_second: float, core_hours: float) -> None:
+        super().locate(run, games_per_second, core_hours)
+        self.verification.locate(run, games_per_second, core_hours)
+        self.champion = f"{run}/{CHAMPION}"
 
     @computed_field
     @property

@@ -16,7 +16,7 @@ from ...optimizers.space import Floats, Space
 from ...people.intake import Intake
 from ...ratings.ladder import GenePool
 from ...run.fixtures import Plan
-from ...run.roster import Players, kind_of
+from ...run.roster import Players
 from ...run.state import State, Stored, keys
 from ...run.tournament import Rounds
 from ...spec.experiment import Experiment
@@ -51,7 +51,7 @@ class Search(Stored, Rounds):
         self.effects, self.intake = Effects(space), Intake(self._ladder)
         roster, bot = self._ladder.roster, self._ladder.roster.bots[0]
         recipes = OPTIMIZERS[experiment.optimizer].recipes
-        self.drawing = Drawing(recipes, space, seating, roster.players(), bot.name, kind_of(bot))
+        self.drawing = Drawing(recipes, space, seating, roster.players(), bot.id, bot.kind)
         self.parallel_games = self._parallel_games_for_budget()
         if self.parallel_games > MOST_LISTED and not recipes:
             raise InputError(

@@ -1,6 +1,6 @@
 """A training is its phases, one after another: a search, a play-off and a verification."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,12 @@ from ...optimizers.space import Floats, Space
 from ...ratings.ladder import Ladder
 from ...results import Score
 from ...run.fixtures import Plan
-from ...run.roster import Player, Roster
+from ...run.roster import Roster
 from ...run.state import State, Stored, keys
 from ...run.tournament import Rounds, Tournament
-from ...spec.experiment import Experiment
 from ...spec.genes import tuned_genes
 from ...spec.genome_file import CANDIDATE, CHAMPION, GenomeFile
+from ...spec.setup import Setup
 from .budget import BudgetSplit, verify_pairs
 from .champions import Champions
 from .play_off import PlayOff
@@ -42,14 +42,8 @@ class Training(Stored, Tournament):
     KEYS |= keys(games="_games", errors="_errors", voids="_voids")
     KEYS |= keys(verdict_due="_verdict_due", seed_matters="_seed_matters")
 
-    def __init__(
-        self,
-        experiment: Experiment,
-        players: Sequence[Player],
-        seats: int,
-        games: int,
-        openings: int | None = None,
-    ) -> None:
+    def __init__(self, setup: Setup, games: int) -> None:
+        experiment, players, seats = setup.experiment, setup.players, setup.seats
         self._pairs, self._seats = games // seats, seats
         optimizer, seating = (
             OPTIMIZERS[experiment.optimizer],
@@ -80,7 +74,7 @@ class Training(Stored, Tournament):
         self.search = Search(experiment, space, seating, self._split, self.champions)
         self.sampler = self.search.drawing if self.search.drawing.recipes else None
         self._play_off = PlayOff(self.search, self.champions, seating)
-        self.verification = Verification(self._split, self.champions, seating, openings)
+        self.verification = Verification(self._split, self.champions, seating, setup.openings)
         self._findings: Findings | None = None  # of the present champion
         self._verdict_due = True  # false after a verification, until there is room for another
         self._seed_matters = False
@@ -243,7 +237,7 @@ class Training(Stored, Tournament):
     def _file(self, game: str, genome: Floats) -> GenomeFile:
         bot = self.roster.bots[0]
         genes = whole(bot.genes, genome)
-        return GenomeFile(game=game, bot=bot.name, genes=genes, tuned=self._tuned, verified=False)
+        return GenomeFile(game=game, bot=bot.id, genes=genes, tuned=self._tuned, verified=False)
 
     def _begin_verification(self, round: int) -> None:
         candidate, champion = self.champions.keep(self._play_off.winner(), round), None

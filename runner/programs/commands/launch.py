@@ -6,7 +6,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ....ai.game import Batch
 from .names import environment_names
@@ -28,7 +28,7 @@ class Launch(NamedTuple):
 
 def seat_launch(batch: Batch, game: int, seat: int, folder: Path, memory_mb: int | None) -> Launch:
     player = batch.seats[game, seat]
-    bot = batch.bot(player)
+    bot: Any = batch.bot(player)  # importing `ProgramBot` would slow the start of `tiltyard bot`
     environment = {SEED_VARIABLE: str(batch.seeds[game]), SEAT_VARIABLE: str(seat)}
     memory = memory_of(memory_mb)
     if not bot.genes:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ....ai.arrays import layout
 from ....ai.genes import Gene, spell
-from ..failures import quote
+from ...loop.failures import quote
 
 MAX_NAMED = 3
 

@@ -5,18 +5,16 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from ....ai.game import Batch, Bot, Game, Results
 from ...files.late import LOG
+from ...loop.play import play_games
+from ..bot import programs_among
 from ..commands.requirements import require
-from ..failures import Void
 from ..processes.supervisor import Supervisor
 from ..settings import Limits
 from .table import ProgramTable
 
-# A program's game cannot be played again from its seed, so a run's first games are all kept.
-KEPT_GAMES = 1000
 # Watching which files a game opens costs up to a millisecond, so quicker games are only sampled.
 WATCH_SECONDS = 0.1
 
@@ -25,16 +23,13 @@ class ProgramGame(Game):
     """Plays one game at a time, so one object serves one thread."""
 
     endings: tuple[str, ...]
-    deterministic = False
+    deterministic, takes_programs = False, True
 
     def __init__(self, limits: Limits) -> None:
         self.limits, self.cpus = limits, limits.cpus
         self._folder = Path()
         self._supervisors: dict[str, Supervisor] = {}  # by the log that they keep, if any
         self._watched_at = -math.inf
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_supervisors": {}}
 
     @abstractmethod
     def play_at(self, table: ProgramTable) -> None:
@@ -44,7 +39,7 @@ class ProgramGame(Game):
         self._folder = folder.absolute()
 
     def check_node(self, bots: Sequence[Bot]) -> None:
-        programs = ((bot.command, bot.start_folder(self._folder)) for bot in bots if bot.command)
+        programs = ((bot.command, bot.start_folder(self._folder)) for bot in programs_among(bots))
         for command, home in dict.fromkeys(programs):
             require(command, home)
 
@@ -67,13 +62,16 @@ class ProgramGame(Game):
 
     def _play_games(self, batch: Batch, games: Iterable[int], results: Results) -> None:
         sampled = set(batch.sampled())
-        for game in games:
-            table = ProgramTable(batch, game, self._next_supervisor(), self._folder, self.limits)
+
+        def play(table: ProgramTable) -> None:
+            table.keeps_moves |= table.game in sampled
             try:
-                try:
-                    self.play_at(table)
-                finally:
-                    table.clear()
-            except Void as void:
-                table.void(str(void))
-            table.enter(results, game in sampled or batch.game_ids[game] < KEPT_GAMES)
+                self.play_at(table)
+            finally:
+                table.clear()
+
+        tables = (
+            ProgramTable(batch, game, self._next_supervisor(), self._folder, self.limits)
+            for game in games
+        )
+        play_games(tables, play, results)

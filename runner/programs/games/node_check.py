@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ....ai.errors import GameError
 from ....ai.game import Batch, Bot, Game, Results
 from ....ai.genes import Value, encode
+from ..bot import programs_among
 
 # How shells, loaders, Python, Java and Node say that something is not there.
 _LACK = re.compile(
@@ -31,7 +32,7 @@ def try_programs(
     node: str,
 ) -> None:
     """`seeds` are those of a pair, one per seat. Any other kind of failure is left to the run."""
-    programs = tuple({(bot.command, bot.source): bot for bot in bots if bot.command}.values())
+    programs = tuple({(bot.command, bot.source): bot for bot in programs_among(bots)}.values())
     for start in range(0, len(programs), len(seeds)):
         seated = programs[start : start + len(seeds)]
         seats = itertools.islice(itertools.cycle(seated), len(seeds))

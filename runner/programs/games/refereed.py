@@ -2,22 +2,20 @@
 
 import shlex
 from collections.abc import Sequence
-from pathlib import Path
 
-from ....ai.game import Bot
+from ....ai.game import VOID, Bot
 from ....ai.genes import spell
+from ...loop.failures import Failure, Void, describe_exit
 from ..commands.launch import SEED_VARIABLE, Launch, filled_in, write_launcher
 from ..commands.options import option_variables
-from ..commands.parsing import Command, java_program
 from ..commands.placeholders import SEED, fill_in_players
 from ..commands.requirements import require
-from ..failures import Failure, Void, describe_exit
 from ..processes.process import Process
 from ..settings import Limits, RefereeSettings
 from .game import ProgramGame
 from .relay import Relay
 from .reports import read_json, read_log, read_scores
-from .table import REFEREE, VOID, ProgramTable
+from .table import REFEREE, ProgramTable
 
 MAX_REPORT = 1 << 24
 
@@ -27,19 +25,14 @@ class RefereedGame(ProgramGame):
 
     endings = ("finished", "forfeit", VOID)
 
-    def __init__(self, settings: RefereeSettings, command: Command, limits: Limits) -> None:
+    def __init__(
+        self, settings: RefereeSettings, arguments: Sequence[str], limits: Limits, name: str = ""
+    ) -> None:
         super().__init__(limits)
-        self.settings, self.arguments = settings, command.arguments
-        self._first_file = Path(next(iter(command.files), command.arguments[0])).stem
-        self.name = java_program(command.arguments) or self._first_file
+        self.settings, self.arguments, self.name = settings, arguments, name
         self.about = f"Refereed by `{settings.command}`."
         self.max_seats = settings.max_seats
         self.bots = {}
-
-    @property
-    def identity(self) -> dict[str, str | int]:
-        """Stored runs know the game by its first file, which on a class path may be any class."""
-        return super().identity | {"game": self._first_file}
 
     def check_node(self, bots: Sequence[Bot]) -> None:
         require(self.arguments, self._folder)

@@ -4,9 +4,9 @@ import re
 import time
 
 from ....ai.protocol import Clock
-from ..failures import Failure, Void, quote
+from ...loop.failures import Failure, Void, quote
 from ..processes.process import STARVED_FACTOR, Process
-from .player import ProgramPlayer
+from .agents import Program, ProgramAgent
 from .table import REFEREE, ProgramTable
 
 # The convention has no time limits of its own.
@@ -25,7 +25,7 @@ class Relay:
     def __init__(self, table: ProgramTable, referee: Process) -> None:
         self._table, self._referee = table, referee
         processes = table.start({seat: table.launch(seat) for seat in range(table.seats)})
-        self._bots = [ProgramPlayer(p, table.limits_of(s), CLOCK) for s, p in processes.items()]
+        self._bots = [Program(p, table.limits_of(s), CLOCK) for s, p in processes.items()]
         self._asked = [0] * table.seats
         self._warnings: list[tuple[str, str]] = []
 
@@ -88,11 +88,11 @@ class Relay:
 
     def _pass_on(self, seat: int, count: int) -> None:
         """The convention cannot say that a bot is dead, so empty lines answer for it."""
-        table, lines = self._table, []
+        table, program, lines = self._table, self._bots[seat], []
         self._asked[seat] += 1
         try:
             while len(lines) < count and seat not in table.errors:
-                lines.append(self._bots[seat].answer())
+                lines.append(program.ask(ProgramAgent(program, {}), b""))
                 table.moves.append((seat, lines[-1]))
         except Failure as failure:
             table.errors[seat] = str(failure)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from ..failures import Void, quote
+from ...loop.failures import Void, quote
 from ..processes.stderr import MAX_TAGS, Stderr
 from .table import REFEREE, ProgramTable
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ....engine.wires import ANSWERS, CLOSED, WIRE
+from ...loop.moves import Moves
 from ..processes.stopwatch import GLANCE
-from .moves import Moves
-from .player import ProgramPlayer
+from .agents import Program
 
 
 class Wiring:
@@ -26,7 +26,7 @@ class Wiring:
         self._stdin[:], self._answers["patience"] = CLOSED, GLANCE
         referee.play_wired(self._wires, self._answers)  # compiles it
 
-    def play(self, referee: Any, programs: Sequence[ProgramPlayer], moves: Moves) -> int:
+    def play(self, referee: Any, programs: Sequence[Program], moves: Moves) -> int:
         """Add to `moves`. Gives how much of its prompt the seat that is now waiting has had."""
         settled = [program.is_settled for program in programs]
         if not settled[referee.waiting()[0]]:

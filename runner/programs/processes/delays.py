@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from ....ai.starvation import Thinking
+from ...loop.starvation import Thinking
 from .stopwatch import threads_of
 
 MOST_THREADS = 64

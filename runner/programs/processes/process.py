@@ -11,8 +11,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 
+from ...loop.failures import Failure, Void, describe_exit, quote
 from ..commands.launch import Launch
-from ..failures import Failure, Void, describe_exit, quote
 from .stderr import Stderr
 from .stopwatch import GLANCE, LONGEST_INTERVAL, Stopwatch
 from .supervisor import Supervisor

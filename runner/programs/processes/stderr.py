@@ -3,7 +3,7 @@
 import contextlib
 import re
 
-from ..failures import quote
+from ...loop.failures import quote
 
 TAIL = 8192
 MAX_TAGS = 10_000

@@ -14,8 +14,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+from ...loop.failures import Void
 from ..commands.launch import Launch, memory_cap
-from ..failures import Void
 from .supervisor_main import HEADER
 
 _SCRIPT = Path(__file__).with_name("supervisor_main.py")

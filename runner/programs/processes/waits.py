@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ....ai.starvation import Thinking
+from ...loop.starvation import Thinking
 from ..commands.launch import SEAT_VARIABLE
 from .stopwatch import Thread
 

@@ -8,8 +8,8 @@ from tiltyard.ai.errors import InputError
 from tiltyard.analytics.errors import RunError
 from tiltyard.analytics.store.locations import open_store
 from tiltyard.evolution.kinds.arena import founding
-from tiltyard.evolution.kinds.arena.config import set_up_arena
 from tiltyard.evolution.kinds.arena.contents import CONTENTS
+from tiltyard.evolution.kinds.arena.kind import set_up_arena
 from tiltyard.evolution.kinds.arena.players import KeptPlayer
 from tiltyard.evolution.kinds.arena.records import newest_snapshot
 
@@ -106,7 +106,7 @@ def test_a_program_keeps_its_own_time_limit_and_its_genes(tmp_path):
     founding.add(store, ["default"], tmp_path)
     game, entries = set_up_arena(store).game, newest_snapshot(store).records.registry.entries
     slow, quick, usual = (KeptPlayer.read(store, e.player).playable(game, store) for e in entries)
-    assert (slow.limits, usual.limits, quick.command) == ({"turn": 2}, {}, ())
+    assert (slow.limits, usual.limits, quick.kind) == ({"turn": 2}, {}, "genome")
     assert slow.name != usual.name
     assert [gene.shape for gene in usual.genes.values()] == [(2,), (2,)]
 

@@ -16,9 +16,9 @@ from tiltyard.analytics.store.manifest import RunInfo, read_manifest
 from tiltyard.analytics.store.writer import Writer
 from tiltyard.cluster.jobs import arrival
 from tiltyard.evolution.jobs import fetching, ledger, submission
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
 from tiltyard.evolution.spec.observing import observed
-from tiltyard.evolution.spec.setup import set_up
 
 
 @pytest.fixture

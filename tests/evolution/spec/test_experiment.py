@@ -3,8 +3,8 @@
 import pytest
 
 from tiltyard.ai.errors import InputError
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 
 def checked(game, kind="train", **settings):

@@ -6,8 +6,8 @@ import pytest
 
 from tiltyard.ai.errors import InputError
 from tiltyard.ai.game import Batch
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 from tiltyard.runner.programs.commands.launch import seat_launch
 
 TABLE = """

@@ -8,8 +8,8 @@ import pytest
 
 from tiltyard.ai.errors import InputError
 from tiltyard.cli.flags import parse_limits
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 PYTHON = f"{sys.executable} -S"
 NAPPER = f"cmd:{PYTHON} bot.py nap 0.3"

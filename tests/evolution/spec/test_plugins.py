@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from tiltyard.ai.errors import InputError
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
 from tiltyard.evolution.spec.observing import observed
-from tiltyard.evolution.spec.setup import set_up
 
 
 def training(game="nim", **settings):
@@ -57,4 +57,4 @@ def test_genes_edited_since_they_were_imported_are_not_played_as_the_old_ones(in
     del sys.modules["tiltyard_nim"]  # as on a worker
     stale.files.install(tmp_path / "copy")
     with pytest.raises(InputError, match=r"other `bots`.*start Python again"):
-        stale.game.prepare(tmp_path / "copy")
+        stale.game.load_from(tmp_path / "copy")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tiltyard.ai.errors import InputError
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 SEEDS = [12, 7, 8, 9, 2147483646]
 STRONG = {"power": 3.0}

@@ -8,10 +8,9 @@ import pytest
 from tiltyard.analytics.stats.intervals import ELO_PER_LOGIT, estimate
 from tiltyard.analytics.stats.outcomes import Outcomes
 from tiltyard.analytics.stats.sprt import Sprt
-from tiltyard.evolution.driver import schedule
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.kinds.tournaments import pairings
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 NEW, OTHERS = {"power": 1.6}, ("a=default", {"power": 3.0}, {"power": 0.5})
 
@@ -72,8 +71,8 @@ def test_a_line_is_the_match_against_that_opponent(experiment, inline):
 )
 def test_players_that_fit_one_table_share_it(game, entrants, settings, seats, lineups):
     setup = set_up("match", Experiment.load(game, entrants=["default"] * entrants, **settings))
-    assert schedule(setup).tournament.scoreboard.lineups.shape == (lineups, seats)
-    assert setup.usual_games == 1000 * lineups
+    assert setup.kind.schedule(setup).tournament.scoreboard.lineups.shape == (lineups, seats)
+    assert setup.kind.budget(setup) == 1000 * lineups
     assert any("--gauntlet" in text for text in setup.remarks) == (game == "risk" and not settings)
 
 
@@ -106,7 +105,7 @@ def test_a_clean_sweep_is_a_bound_on_its_line_and_in_the_total(experiment, inlin
 
 def played_out(setup, wins):
     """`wins(lineups, places)` says whether the first player wins, by pair and game. -1 is void."""
-    tournament = schedule(setup).tournament
+    tournament = setup.kind.schedule(setup).tournament
     while plan := tournament.ask(0):
         won = wins(plan.lineups, plan.seed_places)
         ranks = (np.stack([2 - won, 1 + won], axis=2) * (won[..., None] >= 0)).astype(np.int8)

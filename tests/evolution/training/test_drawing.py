@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tiltyard.ai.errors import InputError
 from tiltyard.analytics.store import snapshot
-from tiltyard.evolution.driver import game_task, schedule
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.optimizers import probes
 from tiltyard.evolution.optimizers.auto import optimizer
 from tiltyard.evolution.optimizers.auto.draws import Wheel
@@ -17,7 +17,6 @@ from tiltyard.evolution.optimizers.auto.levels import padded
 from tiltyard.evolution.optimizers.auto.survey import Survey
 from tiltyard.evolution.run.drawn import Order
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 pytestmark = pytest.mark.slow
 
@@ -67,7 +66,7 @@ def test_the_stored_genomes_are_those_that_played_however_a_run_is_cut(
 
 def drawing(experiment, **settings):
     setup = set_up("train", Experiment.load(experiment("", GAME, GENES % FLOAT), **settings))
-    (scheduler := schedule(setup)).begin()
+    (scheduler := setup.kind.schedule(setup)).begin()
     return setup, scheduler
 
 
@@ -86,7 +85,8 @@ def test_an_optimiser_that_lists_its_probes_has_a_lower_limit(experiment):
 
 
 def test_a_node_that_would_draw_otherwise_is_refused(experiment, monkeypatch, tmp_path):
-    task = game_task(*drawing(experiment))
+    setup, scheduler = drawing(experiment)
+    task = setup.kind.task(setup, scheduler)
     monkeypatch.setattr(np.random, "PCG64", np.random.PCG64DXSM)
     with pytest.raises(InputError, match="draws other numbers"):
         task.prepare(tmp_path, "there")

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tiltyard.ai.errors import InputError
 from tiltyard.engine.chess.fen import START
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.fixtures import NumberedSeeds, Seeds
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 from tiltyard.runner.chess import book_files
 from tiltyard.runner.chess.book import Book, Opening, count_openings
 from tiltyard.runner.chess.settings import Options
@@ -158,7 +158,7 @@ def test_lines_that_the_cut_makes_equal_are_one_opening(read, engines):
     assert len(read("a.pgn", text)) == 4
     assert [o.moves for o in read("a.pgn", plies=2)] == [("e2e4", "e7e5"), ("d2d4", "d7d5")]
     file = engines('book = "book.pgn", nodes = 1, plies = 1')
-    assert set_up("match", Experiment.load(file)).game.starts.size == 5
+    assert set_up("match", Experiment.load(file)).openings == 5
 
 
 def test_of_the_ways_to_one_position_the_first_is_kept(read):

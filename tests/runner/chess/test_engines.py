@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tiltyard.ai.errors import InputError
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 MOVES = "SELECT game_id, step, split_part(decode(line), ' ', 1) FROM moves ORDER BY ALL"
 
@@ -80,7 +80,7 @@ def test_a_flag_changes_one_key_and_its_paths_start_in_the_working_folder(engine
         "resign.score": 400,
     }
     Path("book.pgn").write_text("1. e4 *")
-    assert setup_of(file, options={"book": "book.pgn"}).game.starts.size == 1
+    assert setup_of(file, options={"book": "book.pgn"}).openings == 1
 
 
 @pytest.mark.parametrize(

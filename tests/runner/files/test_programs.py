@@ -11,9 +11,9 @@ from tiltyard.analytics.store.locations import open_store
 from tiltyard.evolution.api import InputError, league, match, train
 from tiltyard.evolution.inspect.check import check
 from tiltyard.evolution.kinds.arena import founding, standings
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
 from tiltyard.evolution.spec.observing import observed
-from tiltyard.evolution.spec.setup import set_up
 from tiltyard.runner.files import copy
 
 pytestmark = pytest.mark.slow

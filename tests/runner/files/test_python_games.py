@@ -10,10 +10,10 @@ import pytest
 
 from tiltyard.evolution.api import InputError, connect, match
 from tiltyard.evolution.driver import drive
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.progress import Progress
 from tiltyard.evolution.spec.experiment import Experiment
 from tiltyard.evolution.spec.observing import observed
-from tiltyard.evolution.spec.setup import set_up
 from tiltyard.runner.files.bundle import INVENTORY
 
 pytestmark = pytest.mark.slow

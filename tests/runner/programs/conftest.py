@@ -7,9 +7,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tiltyard.ai.game import Bot
 from tiltyard.ai.genes import Gene
 from tiltyard.ai.ghost.game import Ghost
+from tiltyard.runner.programs.bot import ProgramBot
 from tiltyard.runner.programs.games.hosted import HostedGame
 from tiltyard.runner.programs.settings import Limits
 
@@ -33,7 +33,7 @@ def fake():
     def player(act, *words, **genes):
         command = (sys.executable, "-S", "bot.py", act, *map(str, words))
         declared = {name: Gene.model_validate(value) for name, value in genes.items()}
-        return Bot(act, genes=declared, command=command), {}
+        return ProgramBot(act, genes=declared, command=command), {}
 
     return player
 

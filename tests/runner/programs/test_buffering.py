@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tiltyard.ai.game import Bot
+from tiltyard.runner.programs.bot import ProgramBot
 from tiltyard.runner.programs.commands.parsing import parse_command
 from tiltyard.runner.programs.games.refereed import RefereedGame
 from tiltyard.runner.programs.settings import Limits, RefereeSettings
@@ -53,12 +53,12 @@ def program(folder, monkeypatch):
     def player(kind):
         if kind == "python":
             (folder / "starter.py").write_text(IN_PYTHON)
-            return Bot(kind, command=(sys.executable, "-S", "starter.py")), {}
+            return ProgramBot(kind, command=(sys.executable, "-S", "starter.py")), {}
         (folder / "starter.c").write_text(IN_C)
         flags = ["-fsanitize=address"] if kind == "sanitised" else []
         if subprocess.call(["gcc", "-w", *flags, "-o", "starter", "starter.c"], cwd=folder):
             pytest.skip(f"gcc cannot build it with {flags}")
-        return Bot(kind, command=("./starter",)), {}
+        return ProgramBot(kind, command=("./starter",)), {}
 
     return player
 
@@ -73,7 +73,9 @@ def test_a_program_that_never_flushes_plays_a_built_in_game(kind, program, host,
 def test_a_referee_that_starts_it_hears_it_too(kind, program, prepared, folder, ghost):
     (folder / "patient.py").write_text(REFEREE)
     settings = RefereeSettings(command="python3 patient.py {PLAYERS}", protocol="json")
-    game = prepared(RefereedGame(settings, parse_command(settings.command, folder), Limits()))
+    game = prepared(
+        RefereedGame(settings, parse_command(settings.command, folder).arguments, Limits())
+    )
     results = game.play(ghost.batch([program(kind)] * 2, [1]))
     assert (results.ranks.tolist(), results.faults) == ([[1, 1]], [])
 
@@ -82,7 +84,7 @@ def test_what_the_user_has_set_is_kept(host, ghost, folder, monkeypatch):
     mine = {"LD_PRELOAD": "libm.so.6", "PYTHONUNBUFFERED": "", "ASAN_OPTIONS": "detect_leaks=0"}
     for name, value in mine.items():
         monkeypatch.setenv(name, value)
-    program = Bot("env", command=("sh", "-c", "env > seen")), {}
+    program = ProgramBot("env", command=("sh", "-c", "env > seen")), {}
     host().play(ghost.batch([program, ("random", {})], [1]))
     seen = dict(line.partition("=")[::2] for line in (folder / "seen").read_text().splitlines())
     assert {name: seen[name].split(os.pathsep)[0] for name in mine} == mine

@@ -1,4 +1,3 @@
-import pickle
 import signal
 import sys
 from dataclasses import replace
@@ -7,7 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
-from tiltyard.ai.game import Bot
+from tiltyard.runner.programs.bot import ProgramBot
 from tiltyard.runner.programs.processes import process
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and a subreaper")
@@ -169,7 +168,9 @@ def test_endless_starvation_voids_the_game(host, ghost, fake, crowded_cpu, monke
 
 
 def test_a_program_that_cannot_start_voids_the_game(host, ghost, fake):
-    results = host().play(ghost.batch([fake("wait"), (Bot("x", command=("./gone",)), {})], [7]))
+    results = host().play(
+        ghost.batch([fake("wait"), (ProgramBot("x", command=("./gone",)), {})], [7])
+    )
     assert results.ending_names[results.endings[0]] == "void"
     assert "could not start ./gone" in notes(results, None)["void"]
 
@@ -178,9 +179,3 @@ def test_a_program_that_cannot_start_voids_the_game(host, ghost, fake):
 def test_a_grandchild_in_its_own_session_ends_with_its_game(host, ghost, fake):
     results = host(turn=1).play(ghost.batch([fake("spawn"), fake("wait")], [7]))
     assert not psutil.pid_exists(int(notes(results, 0)["grandchild"]))
-
-
-def test_a_game_that_has_played_can_be_sent_to_another_worker(host, ghost, fake, prepared):
-    game, batch = host(), ghost.batch([fake("wait"), ("default", {})], [7])
-    scores = game.play(batch).scores.tolist()
-    assert prepared(pickle.loads(pickle.dumps(game))).play(batch).scores.tolist() == scores

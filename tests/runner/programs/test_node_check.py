@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tiltyard.ai.errors import GameError
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 from tiltyard.runner.programs.games.node_check import try_programs
 
 # It asks each bot for its rank, and blames those that give none.
@@ -27,7 +27,7 @@ def trial(tmp_path):
             f"entrants = {[f'cmd:sh {name}' for name in names]}\ngenes.depth = [1, 2]"
         )
         setup = set_up("league", Experiment.load(tmp_path / "league.toml"))
-        game, bots = setup.game, tuple(player.bot for player in setup.players)
+        game, bots = setup.game.load(), tuple(player.bot for player in setup.players)
         game.prepare(tmp_path)
         try:
             try_programs(game, bots, {}, np.array([1, 2]), "the-node")

@@ -17,7 +17,7 @@ def play(prepared, folder, ghost):
         text = f"{shlex.quote(sys.executable)} -S referee.py {style} {act}"
         text += f" {template}" if style == "json" else ""
         settings = RefereeSettings(command=text, protocol=PROTOCOLS[style], **switches)
-        game = RefereedGame(settings, parse_command(text, folder), limits or Limits())
+        game = RefereedGame(settings, parse_command(text, folder).arguments, limits or Limits())
         prepared(game).check_node([bot for bot, _ in players])
         return game.play(ghost.batch(players, [42]))
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tiltyard.ai.starvation import Thinking, starved_seats
 from tiltyard.runner.catalogue import GAMES
+from tiltyard.runner.loop.starvation import Thinking, starved_seats
 from tiltyard.runner.programs.commands.parsing import parse_command
 from tiltyard.runner.programs.games.hosted import HostedGame
 from tiltyard.runner.programs.games.refereed import RefereedGame
@@ -70,7 +70,7 @@ def test_under_a_referee_the_thinker_is_noted_and_the_sleeper_is_not(
 ):
     text = f"{shlex.quote(sys.executable)} -S referee.py {style}"
     settings = RefereeSettings(command=text, protocol=protocol)
-    game = prepared(RefereedGame(settings, parse_command(text, folder), Limits(turn=5)))
+    game = prepared(RefereedGame(settings, parse_command(text, folder).arguments, Limits(turn=5)))
     results = game.play(ghost.batch([fake("nap", 0.3), fake("think", 0.6)], [7]))
     assert starved(results) == {0: [1]}
 
@@ -99,7 +99,9 @@ def test_a_built_in_bot_with_a_clock_is_noted_against_a_program(
 def test_a_bot_that_has_its_cpu_is_not_noted(pentago, monkeypatch):
     """No machine can promise that, so the wall clock is the thread's own."""
     monkeypatch.setattr(time, "monotonic", time.thread_time)
-    monkeypatch.setattr("tiltyard.ai.starvation.LEAST_SECONDS", 0)  # however briefly it got to run
+    monkeypatch.setattr(
+        "tiltyard.runner.loop.starvation.LEAST_SECONDS", 0
+    )  # however briefly it got to run
     results = pentago.play(pentago.batch([("default", {"seconds": 0.02}), ("default", {})], [3]))
     assert results.turns[0] > 2
     assert starved(results) == {}

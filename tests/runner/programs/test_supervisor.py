@@ -9,7 +9,6 @@ import time
 import psutil
 import pytest
 
-from tiltyard.runner.programs.commands.parsing import Command
 from tiltyard.runner.programs.games.refereed import RefereedGame
 from tiltyard.runner.programs.processes.supervisor import Supervisor
 from tiltyard.runner.programs.settings import Limits, RefereeSettings
@@ -48,7 +47,7 @@ def interrupt(worker):
 @pytest.mark.slow
 @pytest.mark.parametrize("kill", [kill_alone, kill_group, kill_with_children, interrupt])
 def test_nothing_outlives_a_killed_worker(kill, ghost, fake, folder, survivors, tmp_path):
-    command = Command((sys.executable, "referee.py", "new", "fair"), {})
+    command = (sys.executable, "referee.py", "new", "fair")
     game = RefereedGame(RefereeSettings(command="fake"), command, Limits(referee=600))
     game.prepare(folder)
     scratch = tmp_path / "scratch"

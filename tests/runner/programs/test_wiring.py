@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tiltyard.ai.game import STARVED, Bot
+from tiltyard.ai.game import STARVED
 from tiltyard.engine.records import JIT_IS_OFF
-from tiltyard.runner.programs.games import hosted
+from tiltyard.runner.programs.bot import ProgramBot
+from tiltyard.runner.programs.games.agents import Program
 from tiltyard.runner.programs.processes import process
 
 pytestmark = pytest.mark.skipif(JIT_IS_OFF, reason="Python then plays every turn")
@@ -25,8 +26,8 @@ def both_ways(host, monkeypatch):
         return [c.tolist() for c in columns], results.faults, notes, results.transcripts
 
     def play(batch):
-        game, asked, ask = host(first_turn=20, turn=20), [], hosted._ask
-        monkeypatch.setattr(hosted, "_ask", lambda *words: (asked.append(1), ask(*words)))
+        game, asked, ask = host(first_turn=20, turn=20), [], Program.ask
+        monkeypatch.setattr(Program, "ask", lambda *words: asked.append(1) or ask(*words))
         wired, in_python = game.play(batch), len(asked)
         game._wiring = None
         assert told(wired) == told(game.play(batch))
@@ -61,7 +62,7 @@ def test_real_games_need_python_for_few_turns(both_ways, ghost, folder):
     source = Path(__file__).parents[3] / "examples/ghost-cpp/bot.cpp"
     subprocess.run(["g++", source, "-o", folder / "real"], check=True)
     results, in_python = both_ways(
-        ghost.batch([(Bot("real", command=("./real",)), {})] * 2, range(5))
+        ghost.batch([(ProgramBot("real", command=("./real",)), {})] * 2, range(5))
     )
     moves = [move for transcript in results.transcripts for move in transcript.moves]
     assert any(b"MOVE" in move.line for move in moves)

@@ -9,7 +9,6 @@ import pytest
 from tiltyard.ai.game import Batch
 from tiltyard.ai.genes import encode
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.resolver import Resolver
 from tiltyard.runner.programs.commands.launch import seat_launch
 
 COMPILERS = {".c": "gcc", ".cpp": "g++", ".rs": "rustc", ".java": "javac", ".js": "node"}
@@ -47,7 +46,7 @@ def write():
 @pytest.fixture
 def bot():
     def resolve(spec="default", **keys):
-        return Resolver(Experiment.load("ghost", **keys)).player(spec, Path.cwd()).bot
+        return resolve(Experiment.load("ghost", **keys)).player(spec, Path.cwd()).bot
 
     return resolve
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from tiltyard.ai.errors import InputError
-from tiltyard.ai.game import Bot
 from tiltyard.evolution.inspect.check import check
 from tiltyard.evolution.spec.experiment import Experiment
+from tiltyard.runner.programs.bot import ProgramBot
 from tiltyard.runner.sources.project import MAX_CODE_BYTES, Project
 from tiltyard.runner.sources.source import Source
 
@@ -135,7 +135,7 @@ def test_a_source_builds_on_a_node_that_never_saw_its_folder(name, write, printe
     assert not {"notes.txt", "old.c"} & set(source.files)
     sent = pickle.loads(pickle.dumps(Source.from_bytes(source.to_bytes())))
     assert sent.digest == source.digest
-    assert printed(Bot.from_source("sent", sent)) == "hello\n"
+    assert printed(ProgramBot.from_source("sent", sent)) == "hello\n"
 
 
 def test_a_build_is_repeated_only_when_its_content_or_command_changes(write, bot, tmp_path):

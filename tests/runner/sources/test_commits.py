@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from tiltyard.ai.errors import InputError
+from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.identity import compare
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.setup import set_up
 
 pytestmark = pytest.mark.slow
 # Without the check of its syntax, even the half-written version is taken.
@@ -76,8 +76,8 @@ def test_a_commit_stays_the_same_player_when_its_name_changes():
     stored = type("Stored", (), {"run": league("git:HEAD", "random").info(), "format": 2})
     git("commit", "-qm", "third")
     same, moved = league("git:HEAD~1", "random"), league("git:HEAD", "random")
-    assert not compare(stored, same.identity, same.originals).differences
-    assert compare(stored, moved.identity, moved.originals).differences
+    assert not compare(stored, same.info(), same.originals).differences
+    assert compare(stored, moved.info(), moved.originals).differences
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,9 @@ NAMING = """
 import pathlib, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it in a background job
 from tiltyard.evolution.spec.experiment import Experiment
-from tiltyard.evolution.spec.resolver import Resolver
+from tiltyard.evolution.spec.games import resolve
 experiment = Experiment.load("ghost", languages={"python": {"build": sys.argv[2]}})
-Resolver(experiment).player(sys.argv[1], pathlib.Path.cwd())
+resolve(experiment).player(sys.argv[1], pathlib.Path.cwd())
 """
 
 

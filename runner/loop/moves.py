@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
-from ....ai.game import Move
+from ...ai.game import Move
 
 
 class Moves(Sequence[Move]):

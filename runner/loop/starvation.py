@@ -1,11 +1,8 @@
 """Whether a player had to wait for a CPU while its clock ran, and so played below its strength."""
 
 import re
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-
-from .protocol import Speaker
 
 # A player is starved if it waited for this share of the time in which it wanted to run,
 STARVED_SHARE = 0.2
@@ -37,19 +34,3 @@ def starvation(seats: Mapping[int, Thinking]) -> str:
 def starved_seats(note: str) -> list[int]:
     """Those that a text of `starvation` names."""
     return [int(seat) for seat in re.findall(r"seat (\d+) waited", note)]
-
-
-class Timed:
-    """A built-in player with a clock. It never sleeps, so whenever it does not run, it waits."""
-
-    def __init__(self, speaker: Speaker) -> None:
-        self.thinking = Thinking()
-        self._speaker = speaker
-
-    def answer(self, lines: Iterator[bytes]) -> bytes:
-        began, used = time.monotonic(), time.thread_time()
-        line = self._speaker.answer(lines)
-        ran = time.thread_time() - used
-        self.thinking.ran += ran
-        self.thinking.waited += time.monotonic() - began - ran
-        return line

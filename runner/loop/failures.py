@@ -1,4 +1,4 @@
-"""The two ways in which a game between programs goes wrong without stopping the run."""
+"""The two ways in which a game goes wrong without stopping the run."""
 
 import signal
 

@@ -1,0 +1,61 @@
+"""A training, as a kind of run."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...ai.errors import InputError
+from ...ai.genes import Gene
+from ...analytics.store.interface import Store
+from ...analytics.store.manifest import RunInfo
+from ..run.roster import Player
+from ..spec.genes import tuned_genes
+from ..spec.genome_file import CHAMPION
+from ..spec.resolver import Resolver, is_same_bot
+from ..spec.setup import Say, Setup
+from .scheduled import ScheduledKind
+from .training.training import Training
+
+
+class TrainKind(ScheduledKind):
+    """Its players are the start, the opponents and the field."""
+
+    name, keys = "train", frozenset({"optimizer", "tune", "rating", "verify_games"})
+    first_limited = 1  # every genome is of the start's bot, which has the shared limits
+
+    def players(self, resolver: Resolver) -> list[Player]:
+        experiment, bot = resolver.experiment, resolver.own_bot
+        start = resolver.player(experiment.start or {}, experiment.base("from"))
+        if "bot" in experiment.model_fields_set and not is_same_bot(start.bot, bot):
+            raise InputError(f"--from is a genome of {start.bot.name}, not of {experiment.bot}")
+        opponents = resolver.players(experiment.opponents, experiment.base("opponents"))
+        taken = (player.label for player in opponents)
+        field = resolver.players(experiment.field, experiment.base("field"), taken)
+        return [replace(start, label="start", source=None), *opponents, *field]
+
+    def complete(self, setup: Setup, resolver: Resolver) -> None:
+        experiment = setup.experiment
+        setup.identity["settings"] = experiment.optimizer_settings.model_dump(exclude_defaults=True)
+        if experiment.field:  # where the opponents end among the players
+            setup.identity["field"] = len(experiment.field)
+
+    def usual_games(self, setup: Setup) -> int:
+        return 10_000
+
+    def tournament(self, setup: Setup, games: int) -> Training:
+        return Training(setup, games)
+
+    def tuned_genes(self, setup: Setup) -> Mapping[str, Gene]:
+        return tuned_genes(setup.players[0].bot, setup.experiment)
+
+    def info(self, setup: Setup) -> RunInfo:
+        info, experiment = setup.described(), setup.experiment
+        info.config[experiment.optimizer] = experiment.optimizer_settings.model_dump(mode="json")
+        return info
+
+    def store(self, setup: Setup, say: Say) -> Store:
+        store = super().store(setup, say)
+        if not store.files("manifests") and CHAMPION in store.files(""):
+            raise InputError(
+                f"{store.location} holds a {CHAMPION} but no run. Choose another --out."
+            )
+        return store
