@@ -68,7 +68,7 @@ class SprtSettings(BaseModel):
 
 
 class Experiment(BaseModel):
-    """docs/experiments.md describes every key."""
+    """docs/keys.md describes every key."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
