@@ -23,6 +23,7 @@ LONGEST = (
     "test_soak.py",
     "test_jobs.py",
     "test_reliability.py",
+    "test_tutorial.py",
     "test_readme.py",
     "test_arena.py",
     "test_bucket.py",
