@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test lint wheel bench install
+.PHONY: demo quick test lint docs wheel bench install
 
 # Python keeps the bytecode of what the demo imports, so the install need not compile it all.
 demo: export PYTHONDONTWRITEBYTECODE :=
@@ -32,6 +32,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/basedpyright
 	$(BIN)/lint-imports
+
+# Builds the manual into site/. A broken link or anchor fails it.
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
 
 wheel: .venv/installed
 	bash .ci/wheel $(BIN)/python
