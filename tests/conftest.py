@@ -14,6 +14,8 @@ from hypothesis import settings
 
 # Else a stray call starts a Ray with its defaults, which is neither quiet nor on loopback.
 os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
+# As in a driver. The cores are busy, so a second thread would only spin, even as NumPy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
