@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import shlex
@@ -16,6 +17,8 @@ from hypothesis import settings
 os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
 # As in a driver. The cores are busy, so a second thread would only spin, even as NumPy is imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# By default, looking for cycles takes a fifth of collection and a share of every compilation.
+gc.set_threshold(50_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
