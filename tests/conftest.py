@@ -23,19 +23,26 @@ gc.set_threshold(50_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-# These take minutes. Started last, they would leave the other test processes idle.
-LONGEST = (
-    "test_soak.py",
-    "test_jobs.py",
-    "test_reliability.py",
+# The order in which files start. Processes that need a game at the same time would each compile it.
+FIRST = (
+    "ai/test_conformance.py",  # compiles every game
+    # Meanwhile, these keep the other processes busy and need none, or not at once.
+    "cluster/test_jobs.py",
+    "cluster/test_soak.py",
+    "evolution/test_api.py",
+    "cli/test_bucket.py",
+    "cli/test_reliability.py",
+    "web/test_figures.py",
+    "web/test_agreement.py",
+    "runner/files/test_python_games.py",
+    "evolution/training/test_training.py",
+    # Started last, these long ones would leave the other processes idle.
+    "web/play/test_presses.py",
     "test_tutorial.py",
     "test_readme.py",
-    "test_arena.py",
-    "test_bucket.py",
-    "test_api.py",
-    "test_figures.py",
-    "test_presses.py",
-    "test_following.py",
+    "cli/test_arena.py",
+    "runner/files/test_programs.py",
+    "web/play/test_following.py",
 )
 
 # A test is slow if it needs one of these, itself or through another fixture. Mark by hand one that
@@ -48,7 +55,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
-    items.sort(key=lambda item: item.path.name not in LONGEST)
+    places = {Path(__file__).parent / name: place for place, name in enumerate(FIRST)}
+    items.sort(key=lambda item: places.get(item.path, len(FIRST)))
 
 
 DUEL = """
