@@ -4,18 +4,21 @@ import contextlib
 import json
 import os
 import re
+import site
 import subprocess
-import sys
 import time
+import venv
 from pathlib import Path
 
 import psutil
 import pytest
 
 from tiltyard.ai.obelisk.model import SHAPES, read_model
+from tiltyard.analytics.store.locations import open_store
 from tiltyard.analytics.store.sql import connect
 from tiltyard.cluster.jobs.client import Jobs
 from tiltyard.cluster.jobs.head import Head
+from tiltyard.evolution.kinds.arena import standings
 
 PATIENCE = 400
 NODES = 2
@@ -37,11 +40,23 @@ FROM games JOIN seats USING (run_id, game_id) ORDER BY game_id, seat"""
 pytestmark = pytest.mark.slow
 
 
+def thin_python(folder):
+    """A Python with the packages of this one, in an environment that only points to them.
+
+    For a job's `pip`, Ray copies the cluster's environment without its bytecode. Ours has 2 GB.
+    """
+    venv.create(folder, symlinks=True)
+    lines = (f"import site; site.addsitedir({path!r})\n" for path in site.getsitepackages())
+    [packages] = folder.glob("lib/*/site-packages")
+    (packages / "tests.pth").write_text("".join(lines))
+    return folder / "bin/python"
+
+
 class User:
     """Someone with a home folder and a local cluster of their own."""
 
-    def __init__(self, home):
-        self.home = home
+    def __init__(self, home, python):
+        self.home, self.python = home, python
         inherited = {
             k: v for k, v in os.environ.items() if not k.startswith(("RAY_", "TILTYARD_R"))
         }
@@ -53,7 +68,7 @@ class User:
 
     def run(self, *words, **variables):
         return subprocess.run(
-            [sys.executable, "-m", "tiltyard.cli", *map(str, words)],
+            [self.python, "-m", "tiltyard.cli", *map(str, words)],
             cwd=self.home,
             env=self.environment | variables,
             stdin=subprocess.DEVNULL,
@@ -90,7 +105,7 @@ class User:
 
 @pytest.fixture(scope="module")
 def user(tmp_path_factory):
-    user = User(tmp_path_factory.mktemp("a home"))
+    user = User(tmp_path_factory.mktemp("a home"), thin_python(tmp_path_factory.mktemp("env")))
     user.start_cluster()
     yield user
     user.run("cluster", "down", "local")
@@ -190,10 +205,11 @@ def test_an_arena_plays_as_a_job_and_takes_a_source_meanwhile(user):
     user.ask("arena", "new", "standing", user.write("yard/yard.toml", keys))
     user.ask("arena", "add", "standing", "second=cmd:echo 1", "third=cmd:echo 2")
     job = user.ask("submit", "standing", "--kind", "arena", "--workers", 1, *user.there)["job"]
-    until(lambda: user.ask("arena", "show", "standing")["games"])
+    store = open_store(user.home / "standing")
+    until(lambda: standings.show(store).games)
     user.ask("arena", "add", "standing", f"src:{user.write('first.py', 'print(0)')}")
     (user.home / "first.py").unlink()
-    until(lambda: user.ask("arena", "show", "standing")["standings"][0]["player"] == "first")
+    until(lambda: standings.show(store).standings[0].player == "first")
     assert user.ask("jobs", "stop", job, *user.there)["status"] == "stopped"
     assert user.ask("arena", "show", "standing")["errors"] == 0
 
