@@ -24,6 +24,16 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# Chromium heeds only the last list of features, so this begins with Playwright's own.
+FEATURES_OFF = [
+    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+    *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades"),
+    *("LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    *("PaintHolding", "PreconnectToSearch", "SuppressFullscreenFromUnfocusedView"),
+    "ThirdPartyStoragePartitioning",
+    # With these, each test starts two more renderers: one for the address bar, and a spare.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+]
 
 
 @pytest.fixture
@@ -126,7 +136,8 @@ def browser():
         pytest.skip("browser tests need `chromium` on PATH, as from `apt install chromium`")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        flags = [*OFFLINE, f"--disable-features={','.join(FEATURES_OFF)}"]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @pytest.fixture
