@@ -13,7 +13,6 @@ from pathlib import Path
 import boto3
 import pytest
 import yaml
-from moto.ec2.models.availability_zones_and_regions import RegionsAndZonesBackend
 from moto.server import ThreadedMotoServer
 
 from tiltyard.ai.errors import InputError
@@ -31,6 +30,9 @@ for word; do case $word in */ray-bootstrap-*) cp "$word" "$HOME/head.json";; esa
 @pytest.fixture
 def account(tmp_path, monkeypatch):
     """An empty account and a home folder. Gives the stack's outputs once it is created."""
+    # moto's EC2 takes two seconds to import, which each process would spend on collecting.
+    from moto.ec2.models.availability_zones_and_regions import RegionsAndZonesBackend
+    from moto.ec2.models.instance_types import InstanceTypeBackend
     from ray.autoscaler._private import providers
     from ray.autoscaler._private.aws import utils
 
@@ -40,6 +42,9 @@ def account(tmp_path, monkeypatch):
     # moto takes a second to build each region that is asked about.
     regions = [r for r in RegionsAndZonesBackend.regions if r.name in (REGION, "eu-west-1")]
     monkeypatch.setattr(RegionsAndZonesBackend, "describe_regions", lambda *_: regions)
+    # Ray asks for all instance types again and again, and moto takes seconds to list a thousand.
+    types = [t for t in InstanceTypeBackend.instance_types if "7a." in t["InstanceType"]]
+    monkeypatch.setattr(InstanceTypeBackend, "instance_types", types)
     server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
     server.start()
     for name in [name for name in os.environ if name.startswith(("AWS_", "RAY_AUTH"))]:
