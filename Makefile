@@ -24,6 +24,7 @@ quick: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" --durations 5 --durations-min 2
 
 # A third process fills the time in which the others wait for Ray.
+test: export PYTHONDONTWRITEBYTECODE :=
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
