@@ -105,6 +105,7 @@ def test_intervals_cover_the_true_elo(players, spread, pairs, draws, repeats):
     assert coverage >= 0.94
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pairs", [10, 50, 200])
 def test_two_players_who_win_whole_pairs_are_covered_at_every_gap(pairs):
     counts, gaps = np.zeros((2, 2, 5), np.int64), np.arange(0, 1200, 2)
@@ -118,6 +119,7 @@ def test_two_players_who_win_whole_pairs_are_covered_at_every_gap(pairs):
     assert np.min(coverage) >= 0.94
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("draws", "repeats"), [(0, 0), (0, 1), (0.8, 0)])
 def test_sigma_is_the_real_scatter_of_whole_pairs(draws, repeats):
     rng = np.random.default_rng(0)

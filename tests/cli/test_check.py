@@ -78,6 +78,7 @@ def test_a_warning_on_every_turn_is_shown_once(check):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("parser", "gene", "warns"),
     [

@@ -108,6 +108,7 @@ def test_input_is_checked_before_ray_is_even_imported(tmp_path):
     assert (done.returncode, "pydantic" in modules, "ray" in modules) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_damage_inside_a_file_costs_only_its_run(command, run_here, tmp_path):
     for seed, name in enumerate(("bad", "good")):
         run_here(tmp_path / "runs" / name, "match", "ghost", "quick", "random", games=4, seed=seed)

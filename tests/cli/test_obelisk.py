@@ -85,6 +85,7 @@ def test_a_mistake_is_named_and_leaves_nothing_behind(command, words, message):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_a_model_plays_as_a_program():
     prompt = "2 0 50 0\n12\n1 1 1 9 0 0 0 0 Obelisk\n1 1 1 8 0 0 0 0 Obelisk\nRecruit Obelisk\n"
     program = [sys.executable, "-m", "tiltyard.cli", "obelisk", "bot", "shipped", "--search"]

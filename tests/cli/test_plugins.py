@@ -148,6 +148,7 @@ def test_a_plugins_own_bot_as_a_program_plays_as_it_does_inside(install, command
     assert "  0: o" in first
 
 
+@pytest.mark.slow
 def test_a_replay_tells_of_an_edited_or_missing_plugin(install, command, run_here, tmp_path):
     site = install.example("plugin")
     run = run_here(tmp_path / "run", "match", "nim", "default", "random", games=4)

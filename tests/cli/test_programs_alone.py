@@ -92,18 +92,21 @@ def test_the_bot_loads_no_more_compiled_code_once_it_has_begun_to_read():
     assert played.removeprefix(loads).count(b"\n") == 1
 
 
+@pytest.mark.slow
 def test_standby_does_not_overwrite_another_file(folder):
     done = subprocess.run([*TILTYARD, "bot", "ghost", "--standby", "bot.py"], capture_output=True)
     assert done.returncode == 2
     assert "misbehaves on order" in Path("bot.py").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", ["python", pytest.param("cpp", marks=needs_compiler)])
 def test_the_examples_follow_the_protocol(example):
     done = invoke("check", ROOT / f"examples/ghost-{example}/experiment.toml")
     assert (done.exit_code, done.stdout[:3]) == (0, "OK:")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "explanation"),
     [
@@ -118,6 +121,7 @@ def test_check_explains_a_breach(folder, act, explanation):
     assert all(text in done.stdout for text in explanation), done.stdout
 
 
+@pytest.mark.slow
 def test_check_tries_a_referee_too(folder):
     for act, status, text in [("fair", 0, "OK"), ("crash", 1, "the referee is confused")]:
         command = f"{PYTHON} referee.py json {act} {{SEED}} {{PLAYERS}}"

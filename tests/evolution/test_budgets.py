@@ -52,6 +52,7 @@ def test_a_run_that_is_ended_where_it_stands_keeps_the_interval_that_may_be_watc
     assert (run.games, run.verdict.anytime) == (stopped.games, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop_after", [500, 6100, 6700])  # the search, play-off and verification
 def test_a_trainings_budget_can_shrink_in_any_phase(experiment, inline, stop_after):
     stopped = inline("train", experiment(), games=8000, stop_after=stop_after, chaos=1)

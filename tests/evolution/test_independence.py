@@ -84,6 +84,7 @@ def test_independent_games_pay_little_for_that(simulation):
     assert simulation["coverage"](simulation["in_runs"](1000, 1, 0), 300)[2] < 0.1
 
 
+@pytest.mark.slow
 def test_a_sequential_test_is_not_misled_by_runs(simulation):
     def accepted(trial):
         games = simulation["in_runs"](2000, 25, 1)(np.random.default_rng(trial))

@@ -26,6 +26,7 @@ def play(players, seed):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_training_on_a_game_that_ignores_its_seed_proves_nothing(experiment, inline, seed):
     result = inline("train", experiment(code=FIXED_DICE), games=600, seed=seed).result
@@ -49,6 +50,7 @@ def test_a_sweep_of_games_that_differ_is_a_proof(experiment, inline):
     assert not result.warnings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opponents", [[], [MIDDLING]])
 def test_a_small_extension_keeps_the_proof_until_there_is_room_for_another(
     experiment, inline, opponents

@@ -36,6 +36,7 @@ def copy(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("1"), tmp_path / "1"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", COLUMNS)
 def test_every_view_has_its_columns_and_rows(view):
     assert api.connect("runs").sql(f"SELECT run_id, {COLUMNS[view]} FROM {view}").fetchall()

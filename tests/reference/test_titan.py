@@ -110,6 +110,7 @@ def same(found, expected):
     return found == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "solve"),
     [

@@ -97,6 +97,7 @@ def test_keys_the_slider_and_links_reach_any_step(runs, page, serve):
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_a_frame_is_the_same_in_whatever_order_it_is_asked_for(game, runs):
     stored = replay(runs / game, 0)

@@ -113,5 +113,6 @@ def test_it_trades_for_a_bonus_on_the_front_and_may_wait_for_a_better_price(deci
     assert decide(("default", {"least_trade": 6}), "TurnInCards", {"Japan": 1}, **cards) == "pass"
 
 
+@pytest.mark.slow
 def test_it_scores_three_quarters_against_classic(duel):
     assert duel(("default", {}), ("classic", {}), 1000).mean() >= 0.75

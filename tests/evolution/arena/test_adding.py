@@ -19,6 +19,7 @@ def write_bot(strength):
     return "cmd:sh bot.sh"
 
 
+@pytest.mark.slow
 def test_bots_and_the_referee_outlive_their_files(yard, tmp_path, monkeypatch):
     arena = yard(referee=True)
     arena.add(f"old={write_bot(1)}")
@@ -37,6 +38,7 @@ def test_bots_and_the_referee_outlive_their_files(yard, tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_each_version_of_a_file_gets_a_label_and_the_same_version_none(yard):
     arena = yard(referee=True)
     assert arena.add(write_bot(1)) == arena.add(write_bot(1)) == ["sh bot.sh"]
@@ -69,6 +71,7 @@ def test_an_unknown_label_changes_nothing(yard):
     assert len(arena.show()) == 2
 
 
+@pytest.mark.slow
 def test_a_build_that_fails_is_refused_with_its_words(yard):
     Path("bot.in").write_text("echo 5")
     arena = yard(referee=True, keys='files = ["bot.in"]\nbuild = "sh -n bot.in && cp bot.in bot"')
@@ -88,6 +91,7 @@ def test_adds_at_the_same_moment_all_get_in(yard):
     assert set(arena.show()) == set(labels)
 
 
+@pytest.mark.slow
 def test_versions_share_the_files_that_they_have_in_common(yard):
     Path("weights").write_bytes(bytes(100_000))
     arena = yard(referee=True, keys='files = ["weights"]')
@@ -111,6 +115,7 @@ def test_a_program_keeps_its_own_time_limit_and_its_genes(tmp_path):
     assert [gene.shape for gene in usual.genes.values()] == [(2,), (2,)]
 
 
+@pytest.mark.slow
 def test_damage_is_named(yard):
     arena = yard(referee=True)
     arena.add(write_bot(1), "cmd:echo 2")

@@ -25,6 +25,7 @@ def test_a_subset_has_its_own_order(yard):
     assert list(arena.show("seed % 2 = 0")) == ["even", "plain", "odd"]
 
 
+@pytest.mark.slow
 def test_notes_are_numbers_where_they_can_be_and_otherwise_text(noted):
     for condition, same in {
         "width > 9": "seed % 20 > 9",
@@ -41,6 +42,7 @@ def test_notes_are_numbers_where_they_can_be_and_otherwise_text(noted):
     assert [s.games for s in noted.show("width > 99").values()] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_condition_that_cannot_be_used_is_explained(noted):
     for condition, words in {
         "height > 1": "no game has a note 'height'. Noted of the games: Width, map.kind.",

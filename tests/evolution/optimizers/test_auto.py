@@ -36,6 +36,7 @@ def test_a_gene_that_only_helps_ends_at_its_bound(tuning):
     assert best == pytest.approx([1, 0], abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_start_that_is_already_the_best_is_kept(tuning):
     run = tuning("auto", [UNIT] * 20, lambda g: -200 * np.sum((g - 0.5) ** 2, axis=-1), BUDGET)
     assert run.elo(run.finish()) > -1.5

@@ -80,6 +80,7 @@ def test_a_run_takes_games_in_at_a_recorded_round_and_resumes_exactly(
     assert [with_people[id] < mu for id, mu in without.items() if with_people[id] != mu] == [True]
 
 
+@pytest.mark.slow
 def test_a_game_that_ends_while_the_run_goes_on_is_taken_in(train, tmp_path, monkeypatch):
     monkeypatch.setattr(intake, "LOOK_SECONDS", 0)
     run, next_round = tmp_path / "a", []
@@ -99,6 +100,7 @@ def test_a_finished_run_takes_in_games_against_its_champion_when_extended(train,
     assert rows(train(run, games=1200), "SELECT count(*) FROM intake") == [(1,)]
 
 
+@pytest.mark.slow
 def test_a_fresh_run_of_the_same_experiment_takes_in_nothing(stopped, train, tmp_path):
     beat_champion(stopped, tmp_path / "runs", "x")
     assert rows(train(stopped.with_name("fresh")), "SELECT * FROM intake") == []

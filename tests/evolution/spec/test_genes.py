@@ -71,6 +71,7 @@ def test_a_faulty_array_is_explained(experiment, genes, start, message):
         set_up("train", Experiment.load(experiment(genes=f"[genes]\n{genes}"), start=start))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("optimizer", ["auto", "spsa", "cmaes", "genetic", "sharing"])
 def test_no_game_is_played_with_a_genome_that_breaks_a_constraint(experiment, inline, optimizer):
     code = """

@@ -84,6 +84,7 @@ def test_an_option_that_cannot_reach_the_referee_is_refused(options, message):
         prepared("", NAPPER, NAPPER, options=options, **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game", [{"game": "ghost"}, {"referee": referee("referee.py old fair", "brutaltester-old")}]
 )

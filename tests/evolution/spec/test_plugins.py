@@ -13,6 +13,7 @@ def training(game="nim", **settings):
     return set_up("train", Experiment.load(game, **settings))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("example", "game"), [("plugin", "nim"), ("openspiel", "mancala")])
 def test_an_examples_bot_gains_from_training(example, game, install, inline):
     if example == "openspiel":

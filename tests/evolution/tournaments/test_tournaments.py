@@ -70,6 +70,7 @@ def test_a_match_that_repeats_one_game_is_warned_of(experiment, inline):
     assert "60 games are worth 1 independent sample" in warning
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_league_ranks_its_players_whatever_the_order_of_arrival(experiment, inline, players):
     entrants = experiment(), "default", STRONG, MIDDLING

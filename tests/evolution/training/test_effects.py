@@ -66,6 +66,7 @@ def test_intervals_cover_the_truth_and_are_no_wider_than_the_noise_demands():
         assert np.median([high for _, high in ends]) < truth + error + margin
 
 
+@pytest.mark.slow
 def test_dead_genes_are_rarely_flagged_although_probes_chase_the_noise():
     space, alarms = space_of([UNIT] * 6), 0
     for seed in range(100):
@@ -116,6 +117,7 @@ def test_a_restored_state_gives_the_same_effects_and_does_not_grow():
     assert len(pack(long.state())) < 1.1 * len(pack(short.state()))
 
 
+@pytest.mark.slow
 def test_one_gene_in_a_thousand_is_found():
     effects = explored([UNIT] * 1000, lambda g: 300 * g[:, 777], 1500)
     assert [effect.gene for effect in effects.estimate() if effect.matters] == ["g777"]

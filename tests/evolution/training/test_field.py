@@ -33,6 +33,7 @@ def lead_of(ours, theirs):
     return pairings.lead()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ours", "theirs"), [(0, 0), (60, -20), (300, 200), (-150, 100)])
 @pytest.mark.parametrize("shared", [0, 0.8])
 def test_the_interval_covers_the_true_difference(ours, theirs, shared):

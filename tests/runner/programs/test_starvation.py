@@ -42,6 +42,7 @@ def test_a_program_that_sleeps_or_answers_at_once_is_not(host, ghost, fake, crow
     assert (starved(results), results.faults) == ({}, [])
 
 
+@pytest.mark.slow
 def test_a_program_that_is_stopped_for_a_while_is_noted(host, ghost, fake, survivors, wait_for):
     def pause():
         (bot,) = wait_for(lambda: [p for p in survivors() if p.cpu_times().user > 0.05])
