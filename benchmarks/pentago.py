@@ -1,4 +1,4 @@
-"""The figures of docs/strength.md and docs/performance.md: `python benchmarks/pentago.py [--scale 0.1]`.
+"""Pentago's figures in the manual: `python benchmarks/pentago.py [--scale 0.1]`.
 
 Each opening is played twice, with the colours exchanged. Times are CPU times of the bots' moves.
 """

@@ -48,7 +48,7 @@ class Watcher(Tracer):
     def __init__(self, log: str, scratch: str) -> None:
         super().__init__(own="")
         self._calls = {number: call for number, call in self._calls.items() if call[0] == OPENS}
-        self._log = OpenLog(log, scratch)
+        self._log, self.opens = OpenLog(log, scratch), 0
 
     def start(self) -> None:
         """Before Linux 5.19, and under another such filter, it watches nothing."""
@@ -59,6 +59,7 @@ class Watcher(Tracer):
         listeners.put(self._libc.syscall(call, SET_FILTER, FILTER_FLAGS, program))
 
     def note(self, pid: int, effect: str, path: str) -> None:
+        self.opens += 1
         self._log.add(effect, path)
 
     def _listen(self, listener: int) -> None:

@@ -15,8 +15,9 @@ from ..processes.supervisor import Supervisor
 from ..settings import Limits
 from .table import ProgramTable
 
-# Watching which files a game opens costs up to a millisecond, so quicker games are only sampled.
-WATCH_SECONDS = 0.1
+# Watching costs a game about 40 µs for each file that it opens. To keep that under 1%, each such
+# file uses up this many seconds of play. Unused seconds are saved up to the second figure.
+SECONDS_PER_OPEN, MOST_SAVED_SECONDS = 0.005, 10
 
 
 class ProgramGame(Game):
@@ -29,7 +30,7 @@ class ProgramGame(Game):
         self.limits, self.cpus = limits, limits.cpus
         self._folder = Path()
         self._supervisors: dict[str, Supervisor] = {}  # by the log that they keep, if any
-        self._watched_at = -math.inf
+        self._watch_from = -math.inf
 
     @abstractmethod
     def play_at(self, table: ProgramTable) -> None:
@@ -53,11 +54,14 @@ class ProgramGame(Game):
             supervisor.dismiss()
 
     def _next_supervisor(self) -> Supervisor:
-        log = LOG.get() if time.monotonic() - self._watched_at >= WATCH_SECONDS else ""
+        """A watching one, unless earlier games have opened too many files for that."""
+        now = time.monotonic()
+        log = LOG.get() if now >= self._watch_from else ""
         if log not in self._supervisors or not self._supervisors[log].on_duty:
             self._supervisors[log] = Supervisor(log)
-        if log:
-            self._watched_at = time.monotonic()
+        elif log:
+            used = SECONDS_PER_OPEN * self._supervisors[log].count_opens()
+            self._watch_from = max(self._watch_from, now - MOST_SAVED_SECONDS) + used
         return self._supervisors[log]
 
     def _play_games(self, batch: Batch, games: Iterable[int], results: Results) -> None:

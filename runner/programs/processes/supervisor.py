@@ -1,5 +1,6 @@
 """The worker's side of the supervisor, which starts programs and ends them with their game."""
 
+import contextlib
 import marshal
 import os
 import re
@@ -58,6 +59,12 @@ class Supervisor:
     def status(self, pid: int, patience: float = 0) -> int | None:
         """A program's exit status, negative for a signal, or None while it runs."""
         return self._request(["status", pid, patience])
+
+    def count_opens(self) -> int:
+        """The files that it has seen opened since the last call."""
+        with contextlib.suppress(Void):  # the next game will say so
+            return self._request(["count_opens"])
+        return 0
 
     def sweep(self) -> None:
         """Kill and reap every program, with all that it started."""

@@ -31,7 +31,7 @@ Launch = tuple[tuple[str, ...], dict[str, str], str]  # arguments, environment a
 
 
 class Programs:
-    """The programs of the game in progress. Each public method is a request of the worker's."""
+    """The programs of the game in progress. The worker's requests name its methods."""
 
     def __init__(self) -> None:
         self._statuses: dict[int, int | None] = {}  # None until it is reaped
@@ -66,6 +66,16 @@ class Programs:
             else:
                 break
         return self._statuses[pid]
+
+    def watch(self, log: str, scratch: str) -> None:
+        """As a package of its own, `files` is imported without the rest of Tiltyard."""
+        sys.path.append(os.path.normpath(f"{__file__}/../../.."))
+        self._watcher = __import__("files.watcher").watcher.Watcher(log, scratch)
+        self._watcher.start()
+
+    def count_opens(self) -> int:
+        opens, self._watcher.opens = self._watcher.opens, 0
+        return opens
 
     def sweep(self) -> None:
         for pid, status in self._statuses.items():
@@ -153,12 +163,6 @@ def reset_signals() -> None:
         signal.signal(number, lambda *_: sys.exit())
 
 
-def watch(log: str, scratch: str) -> None:
-    """As a package of its own, `files` is imported without the rest of Tiltyard."""
-    sys.path.append(os.path.normpath(f"{__file__}/../../.."))
-    __import__("files.watcher").watcher.Watcher(log, scratch).start()
-
-
 def main(descriptor: int, scratch: str, log: str) -> None:
     worker, programs = socket.socket(fileno=descriptor), Programs()
     worker.set_inheritable(False)
@@ -173,7 +177,7 @@ def main(descriptor: int, scratch: str, log: str) -> None:
             os.setpgid(0, 0)
             adopt_orphans()
             if log:
-                watch(log, scratch)
+                programs.watch(log, scratch)
             with contextlib.suppress(ConnectionError):
                 serve(worker, programs)
     finally:
