@@ -1,6 +1,5 @@
 """What all games between programs share: the user's folder, and the supervisor."""
 
-import math
 import time
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -15,9 +14,9 @@ from ..processes.supervisor import Supervisor
 from ..settings import Limits
 from .table import ProgramTable
 
-# Watching costs a game about 40 µs for each file that it opens. To keep that under 1%, each such
-# file uses up this many seconds of play. Unused seconds are saved up to the second figure.
-SECONDS_PER_OPEN, MOST_SAVED_SECONDS = 0.005, 10
+# Watching which files a game opens costs up to 150 µs for each. So after a worker's first games,
+# each such file must be followed by this many seconds of play before another game is watched.
+FIRST_WATCHED_GAMES, SECONDS_PER_OPEN = 32, 0.015
 
 
 class ProgramGame(Game):
@@ -30,7 +29,7 @@ class ProgramGame(Game):
         self.limits, self.cpus = limits, limits.cpus
         self._folder = Path()
         self._supervisors: dict[str, Supervisor] = {}  # by the log that they keep, if any
-        self._watch_from = -math.inf
+        self._games, self._unwatched_seconds = 0, 0.0
 
     @abstractmethod
     def play_at(self, table: ProgramTable) -> None:
@@ -54,15 +53,18 @@ class ProgramGame(Game):
             supervisor.dismiss()
 
     def _next_supervisor(self) -> Supervisor:
-        """A watching one, unless earlier games have opened too many files for that."""
-        now = time.monotonic()
-        log = LOG.get() if now >= self._watch_from else ""
+        log = LOG.get() if self._unwatched_seconds <= 0 else ""
         if log not in self._supervisors or not self._supervisors[log].on_duty:
             self._supervisors[log] = Supervisor(log)
-        elif log:
-            used = SECONDS_PER_OPEN * self._supervisors[log].count_opens()
-            self._watch_from = max(self._watch_from, now - MOST_SAVED_SECONDS) + used
         return self._supervisors[log]
+
+    def _pace_watching(self, table: ProgramTable) -> None:
+        self._games += 1
+        if LOG.get() and self._unwatched_seconds <= 0:
+            opens = table.supervisor.count_opens()
+            if self._games > FIRST_WATCHED_GAMES:
+                self._unwatched_seconds = SECONDS_PER_OPEN * opens
+        self._unwatched_seconds -= time.monotonic() - table.began
 
     def _play_games(self, batch: Batch, games: Iterable[int], results: Results) -> None:
         sampled = set(batch.sampled())
@@ -73,6 +75,7 @@ class ProgramGame(Game):
                 self.play_at(table)
             finally:
                 table.clear()
+                self._pace_watching(table)
 
         tables = (
             ProgramTable(batch, game, self._next_supervisor(), self._folder, self.limits)
