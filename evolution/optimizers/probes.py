@@ -13,6 +13,7 @@ from .space import Floats, Space
 
 MOST_DUELS_PER_BLOCK = 2048
 MOST_VALUES_PER_BLOCK = 128 * MOST_DUELS_PER_BLOCK
+STORED_AS = {"rng_state": "dice"}  # a field's key in a run's state
 
 
 @dataclass
@@ -43,14 +44,14 @@ class Probes:
 class Recipe(ABC):
     """Probes that follow from a few arrays and a seed. The fields' names are stored with a run.
 
-    They are drawn in *blocks*, each with dice of its own, so that any part costs only its blocks.
+    They are drawn in *blocks*, each with its own generator, so that any part costs only its blocks.
     A block has at most two genomes for each of its duels.
     """
 
     kind: ClassVar[str]  # its name in a stored run
 
     duels: int
-    dice: State  # the state of a generator
+    rng_state: State
 
     @classmethod
     def of(cls, duels: int, rng: np.random.Generator, *more: Any) -> Self:
@@ -64,17 +65,18 @@ class Recipe(ABC):
         return 1
 
     def state(self) -> State:
-        return {"kind": self.kind, "fields": {f.name: vars(self)[f.name] for f in fields(self)}}
+        stored = {STORED_AS.get(f.name, f.name): vars(self)[f.name] for f in fields(self)}
+        return {"kind": self.kind, "fields": stored}
 
     def blocks(
         self, space: Space, start: int = 0, stop: int | None = None
     ) -> Iterator[tuple[range, np.random.Generator]]:
-        """The duels and the dice of each block that has any of the duels from `start` to `stop`."""
+        """The duels and the generator of each block that has any of the duels from `start` to `stop`."""
         size, bits = block_size(space), np.random.PCG64(0)
-        bits.state = self.dice  # pyright: ignore[reportAttributeAccessIssue]
+        bits.state = self.rng_state  # pyright: ignore[reportAttributeAccessIssue]
         for first in range(start - start % size, self.duels if stop is None else stop, size):
-            dice = np.random.Generator(bits.jumped(first // size))
-            yield range(first, min(first + size, self.duels)), dice
+            rng = np.random.Generator(bits.jumped(first // size))
+            yield range(first, min(first + size, self.duels)), rng
 
     def drawn(self, space: Space) -> Iterator[tuple[range, Probes]]:
         """Each block's duels and probes."""
@@ -87,14 +89,14 @@ class Recipe(ABC):
 
 def restored(state: State, kinds: Iterable[type[Recipe]]) -> Recipe:
     [kind] = (kind for kind in kinds if kind.kind == state["kind"])
-    return kind(**state["fields"])
+    return kind(*(state["fields"][STORED_AS.get(f.name, f.name)] for f in fields(kind)))
 
 
 def block_size(space: Space) -> int:
     return max(1, min(MOST_DUELS_PER_BLOCK, MOST_VALUES_PER_BLOCK // len(space)))
 
 
-def sample_of_dice() -> list[float]:
+def random_sample() -> list[float]:
     """Of every kind that recipes use. NumPy does not promise the same in each of its versions."""
     rng = np.random.Generator(np.random.PCG64(0).jumped(1))
     signs, rows = rng.integers(2, size=16, dtype=np.int8), rng.integers(25, size=4)

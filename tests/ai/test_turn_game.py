@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from tiltyard.ai.plugin import Bot, Breach, GameError, TurnGame, choice, gene
 from tiltyard.ai.protocol import play_out
+from tiltyard.runner.programs.games.hosted import HostedGame
+from tiltyard.runner.programs.settings import Limits
 
 
 class Dice(TurnGame):
@@ -76,9 +78,9 @@ def test_only_a_declared_gene_turns_on_a_clock():
     game = Dice()
     batch = game.batch([("default", {}), ("random", {})], [0])
     unsampled = replace(batch, game_ids=batch.game_ids + 3)
-    assert not game.play(unsampled).transcripts
+    assert not HostedGame(game, Limits()).play(unsampled).transcripts
     game.clock_gene = "seconds"
-    assert game.play(unsampled).transcripts
+    assert HostedGame(game, Limits()).play(unsampled).transcripts
 
 
 @pytest.mark.parametrize(

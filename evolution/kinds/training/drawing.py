@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ....ai.errors import InputError
-from ...optimizers.probes import Recipe, block_size, restored, sample_of_dice
+from ...optimizers.probes import Recipe, block_size, random_sample, restored
 from ...optimizers.space import Space
 from ...run.fixtures import SampledPairs
 from ...run.roster import Players, padded, player_rows
@@ -24,10 +24,10 @@ class Drawing:
     named: Players
     bot: str
     kind: str  # of player
-    dice: list[float] = field(default_factory=sample_of_dice)  # as the driver's fall
+    sample: list[float] = field(default_factory=random_sample)  # as the driver draws it
 
     def check(self) -> None:
-        if self.dice != sample_of_dice():
+        if self.sample != random_sample():
             raise InputError(
                 f"a node's numpy {np.__version__} draws other numbers than the driver's. "
                 "Install one version on all machines."

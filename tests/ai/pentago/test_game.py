@@ -2,6 +2,8 @@ import pytest
 
 from tiltyard.ai.errors import InputError
 from tiltyard.ai.protocol import Breach
+from tiltyard.runner.programs.games.hosted import HostedGame
+from tiltyard.runner.programs.settings import Limits
 
 EMPTY = b"." * 36
 
@@ -28,7 +30,7 @@ def test_a_deeper_search_beats_a_shallow_one(game):
 
 def test_every_game_against_a_clock_is_stored_as_it_was_played(game):
     batch = game.batch([("default", {"seconds": 0.001}), ("default", {})], range(4))
-    results = game.play(batch)
+    results = HostedGame(game, Limits()).play(batch)
     assert [transcript.game for transcript in results.transcripts] == [0, 1, 2, 3]
     for index, moves, _ in results.transcripts:
         referee, _ = game.table(batch, index)

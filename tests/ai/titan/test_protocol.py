@@ -9,6 +9,8 @@ from tiltyard.ai.titan import words
 from tiltyard.ai.titan.game import Titan
 from tiltyard.engine.titan.pieces import KIND_COUNT, STOCK
 from tiltyard.engine.titan.stacks import unstack
+from tiltyard.runner.programs.games.hosted import HostedGame
+from tiltyard.runner.programs.settings import Limits
 
 
 def table(seats, seed):
@@ -91,7 +93,7 @@ def test_a_bot_says_which_line_of_a_prompt_it_cannot_read():
 def test_every_move_of_a_timed_search_is_stored():
     titan = Titan()
     batch = titan.batch([("classic", {"seconds": 0.001}), ("random", {})], range(4))
-    results = titan.play(batch)
+    results = HostedGame(titan, Limits()).play(batch)
     assert [transcript.game for transcript in results.transcripts] == [0, 1, 2, 3]
     referee, _ = titan.table(batch, 3)
     for move in results.transcripts[3].moves:

@@ -103,6 +103,8 @@ def test_a_bot_that_has_its_cpu_is_not_noted(pentago, monkeypatch):
     monkeypatch.setattr(
         "tiltyard.runner.loop.starvation.LEAST_SECONDS", 0
     )  # however briefly it got to run
-    results = pentago.play(pentago.batch([("default", {"seconds": 0.02}), ("default", {})], [3]))
+    results = HostedGame(pentago, Limits()).play(
+        pentago.batch([("default", {"seconds": 0.02}), ("default", {})], [3])
+    )
     assert results.turns[0] > 2
     assert starved(results) == {}
