@@ -209,7 +209,7 @@ class Game(ABC):
     mirrored: bool = False
     # The CPUs that one game keeps busy.
     cpus: float = 1
-    # False where a clock or a program's own dice can change the result of a seed.
+    # False where a clock or a program's own randomness can change the result of a seed.
     deterministic: bool = True
     # The gene that, above 0, has a bot search by the clock, so that its games do not repeat.
     clock_gene: str | None = None

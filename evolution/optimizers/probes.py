@@ -71,7 +71,7 @@ class Recipe(ABC):
     def blocks(
         self, space: Space, start: int = 0, stop: int | None = None
     ) -> Iterator[tuple[range, np.random.Generator]]:
-        """The duels and the generator of each block that has any of the duels from `start` to `stop`."""
+        """The duels and the generator of each block with any of those from `start` to `stop`."""
         size, bits = block_size(space), np.random.PCG64(0)
         bits.state = self.rng_state  # pyright: ignore[reportAttributeAccessIssue]
         for first in range(start - start % size, self.duels if stop is None else stop, size):
