@@ -18,7 +18,7 @@ MAX_QUOTED = 160
 
 _OPENS = re.compile(r"tune\s*(:|$)|tune\s+(?=([-+.\d]+\w*|false)\s*\.\.)", re.IGNORECASE)
 _WITHIN = re.compile(r"\btune\s*:(?=\s*([-+.]*\d|false\s*\.\.))", re.IGNORECASE)
-_BOUND = r"[-+]?\.?\d(?:[eE][-+]|[\w']|\.(?!\.))*+"
+_BOUND = r"[-+]?\.?\d(?>(?:[eE][-+]|[\w']|\.(?!\.))*)"  # not `*+`: see `tokens`
 _RANGE = re.compile(
     rf"\s*(?P<low>{_BOUND})\s*\.\.(?!\.)=?\s*(?P<high>{_BOUND})"
     r"(?:[\s,]*\(?(?P<scale>log|linear)\b\)?)?\s*(?:[-,;(#/–—]+\s*(?!\s*\d)(?P<about>.*))?",

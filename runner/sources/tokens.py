@@ -14,7 +14,8 @@ _QUOTED = r""""(?:\\\r\n|\\.|[^"\\\r\n])*+"|'(?:\\\r\n|\\.|[^'\\\r\n])*+'"""
 _TRIPLE = r'"""(?:\\.|[^\\])*?"""'
 _SLASHES = r"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 # A dot ends a number where a range or a method follows: `0..9`, `1.max(x)`.
-_NUMBER = r"(?:0[xX]\w*(?:'\w+)*|\.?\d(?:[eE][-+]\d|'\w|\w|\.(?!\.|[a-ce-zA-Z_]{2}))*+)"
+# Before Python 3.11.5, as in Debian 12, `*+` goes wrong after a branch that fails halfway.
+_NUMBER = r"(?:0[xX]\w*(?:'\w+)*|\.?\d(?>(?:[eE][-+]\d|'\w|\w|\.(?!\.|[a-ce-zA-Z_]{2}))*))"
 
 
 def _grammar(comment: str, string: str) -> re.Pattern[str]:
@@ -39,8 +40,8 @@ _GRAMMARS = {
     "javascript": _grammar(rf"\A\#![^\r\n]*|{_SLASHES}", _QUOTED),
 }
 _NESTING = re.compile(r"/\*|\*/")
-_TEMPLATE_PART = re.compile(r"[`}](?:\\.|\$(?!\{)|[^`\\$])*+(?:`|\$\{|\Z)", re.DOTALL)
-_REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^\]\\\r\n])*+\]|[^/\\\[\r\n])++/")
+_TEMPLATE_PART = re.compile(r"[`}](?>(?:\\.|\$(?!\{)|[^`\\$]+)*)(?:`|\$\{|\Z)", re.DOTALL)
+_REGEX = re.compile(r"/(?>(?:\\.|\[(?:\\.|[^\]\\\r\n])*+\]|[^/\\\[\r\n])+)/")
 _BEFORE_REGEX = {*"(,=:[!&|?{};+-*%<>~^", "=>", "==", "!=", "return", "typeof", "case"}
 
 

@@ -45,10 +45,10 @@ def write():
 
 @pytest.fixture
 def bot():
-    def resolve(spec="default", **keys):
+    def bot_of(spec="default", **keys):
         return resolve(Experiment.load("ghost", **keys)).player(spec, Path.cwd()).bot
 
-    return resolve
+    return bot_of
 
 
 @pytest.fixture
