@@ -46,7 +46,7 @@ class Originals:
         """A cluster's nodes may have files that its driver lacks. Their workers check those."""
         if self.patterns is None:
             return []
-        now = {p: quick_hash_of(p) for p in run.late_files if not is_excluded(p, self.patterns)}
+        now = {p: quick_hash_of(p) for p in run.late_files if not self._is_excluded(p)}
         here = (path for path, digest in now.items() if digest or not run.config.get("address"))
         return [path for path in here if now[path] != run.late_files[path]]
 
@@ -59,7 +59,8 @@ class Originals:
             if (dates := self.dates.get((owner, name))) and dates.changed < began:
                 before[name] = now[name]
         late = {path: x for path, x in run.run.late_files.items() if path in given.get(OUTSIDE, {})}
-        stored = stored | {OUTSIDE: late | stored.get(OUTSIDE, {})}
+        outside = (late | stored.get(OUTSIDE, {})).items()  # less what the user has excluded since
+        stored = stored | {OUTSIDE: {n: x for n, x in outside if not self._is_excluded(n)}}
         return Reconciled(_with(stored, before), _with(given, now | remembered), remembered, [])
 
     def _reconcile_earlier_format(
@@ -94,6 +95,9 @@ class Originals:
         return Reconciled(
             _with(stored | {OUTSIDE: outside}, before), _with(given, now), {}, unhashed
         )
+
+    def _is_excluded(self, name: str) -> bool:
+        return name.startswith(("/", "$")) and is_excluded(name, self.patterns or ())
 
     def _hashes(self, owner: str, names: set[str]) -> dict[str, str]:
         if not names or owner not in self.homes:

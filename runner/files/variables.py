@@ -24,7 +24,7 @@ def variables_named_in(files: Iterable[tuple[str, bytes]]) -> dict[str, str]:
     names = {
         name
         for name, value in os.environ.items()
-        if name.isidentifier() and not (_OF_SESSION.fullmatch(name) or value.startswith("/"))
+        if name.isidentifier() and not _OF_SESSION.fullmatch(name) and value[:1] not in ("", "/")
     }
     found = set[str]()
     for file, code in files:

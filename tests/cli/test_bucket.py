@@ -207,7 +207,7 @@ def test_the_region_is_the_profiles_unless_a_variable_names_one(s3, tmp_path, mo
 
 
 def test_a_run_survives_a_second_driver_an_outage_and_kill_9(s3, experiment, stored_rows, wait_for):
-    experiment("games = 6000\nworkers = 1", GAME)
+    experiment("games = 6000\nworkers = 1\nfiles = ['!$PAUSE']", GAME)
     url = "s3://tilt/runs/duel"
 
     def start(out, pause="0"):

@@ -27,7 +27,8 @@ def copy(tmp_path, monkeypatch):
 def stored_keys(run):
     def paths(state):
         for key, value in state.items() if isinstance(state, dict) else ():
-            yield from (key, *(f"{key}.{path}" for path in paths(value)))
+            below = () if key == "cma" else paths(value)  # those keys are the package's own
+            yield from (key, *(f"{key}.{path}" for path in below))
 
     with Writer(open_store(run)) as writer:
         return set(paths(writer.state()))

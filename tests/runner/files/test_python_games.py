@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from tiltyard.analytics.store.locations import open_store
 from tiltyard.evolution.api import InputError, connect, match
 from tiltyard.evolution.driver import drive
 from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.progress import Progress
+from tiltyard.evolution.run.run import open_run
 from tiltyard.evolution.spec.experiment import Experiment
 from tiltyard.evolution.spec.observing import observed
 from tiltyard.runner.files.bundle import INVENTORY
@@ -346,3 +348,19 @@ def test_a_variable_that_a_game_reads_identifies_the_run(project, shared_ray, mo
     assert project({}).run_id != first.run_id
     with pytest.raises(InputError, match=r"\$BEST, which is not set"):  # in the older Ray
         score()
+
+
+def test_a_run_resumes_once_a_changed_variable_is_said_to_have_no_effect(project, monkeypatch):
+    monkeypatch.setenv("CHATTY", "1")
+    code = {"game.py": "import os\nBEST = 1 + 0 * len(os.getenv('CHATTY', ''))" + PLAY}
+    first, store = project(code), open_store("run")
+    with open_run(store, first.info(), first.originals) as run:
+        run.commit("stopped", {})
+        run.writer.wait()
+    monkeypatch.delenv("CHATTY")
+    other, excused = project(code), project(code, keys="files = ['!$CHATTY']")
+    refusal = pytest.raises(InputError, match=r"the variable \$CHATTY is gone.*to `files`")
+    with refusal, open_run(store, other.info(), other.originals):
+        pass
+    with open_run(store, excused.info(), excused.originals) as run:
+        assert run.info.run_id == first.run_id
