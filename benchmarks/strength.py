@@ -1,6 +1,6 @@
 """Strength against a field: the Elo that each optimiser gains on real bots, against their panels.
 
-`optuna` is a peer, and takes part if it is installed.
+Optuna is a peer, with and without its WilcoxonPruner, and takes part if it is installed.
 """
 
 import argparse
@@ -12,6 +12,8 @@ from threadpoolctl import threadpool_limits
 from tuning import OPTIMIZERS, champion
 
 from tiltyard.evolution.kinds.training.budget import verify_pairs
+
+SMALL_BUDGETS = [1000, 2000, 4000, 10_000]
 
 
 def cells(bot, optimizer, games, seeds, panels):
@@ -28,17 +30,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bots", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--optimizers", nargs="+", choices=OPTIMIZERS, default=OPTIMIZERS)
-    parser.add_argument("--games", type=int, help="as for train. Each bot has a usual budget")
+    parser.add_argument("--games", nargs="+", type=int, help="as for train. Default: the bot's own")
+    parser.add_argument("--small", action="store_true", help=f"{SMALL_BUDGETS}, on 15 seeds")
     # The constants of `auto` were chosen on seeds from 100, and without Titan.
-    parser.add_argument("--seeds", type=int, default=5, help="how many, from 0")
+    parser.add_argument("--seeds", type=int, help="how many, from 0. Default: 5")
     parser.add_argument("--shared", action="store_true", help="also the reference folder's panel")
     args = parser.parse_args()
+    args.seeds = args.seeds or (15 if args.small else 5)
+    budgets = args.games or (SMALL_BUDGETS if args.small else None)
     panels = [None, "shared"] if args.shared else [None]
     print(f"Elo gained on {args.seeds} seeds: median (worst), mean ± standard error\n")
     print("| bot | games | panel |", " | ".join(args.optimizers), "|")
     print("|---" * (3 + len(args.optimizers)) + "|")
-    for name in args.bots:
-        bot, games = RealBot(name), args.games or CASES[name].games
+    cases = [(name, games) for name in args.bots for games in budgets or [CASES[name].games]]
+    bots = {name: RealBot(name) for name in args.bots}
+    for name, games in cases:
+        bot = bots[name]
         columns = [list(cells(bot, each, games, args.seeds, panels)) for each in args.optimizers]
         for panel, *row in zip(panels, *columns, strict=True):
             print(f"| {name} | {games:,} | {panel or 'own'} |", " | ".join(row), "|", flush=True)

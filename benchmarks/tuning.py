@@ -18,7 +18,10 @@ from tiltyard.evolution.optimizers.space import Space
 from tiltyard.evolution.run.roster import Player
 from tiltyard.evolution.spec.experiment import Experiment
 
-OPTIMIZERS = ["auto", "spsa", "cmaes", "genetic"] + ["optuna"] * bool(find_spec("optuna"))
+OPTIMIZERS = ["auto", "spsa", "cmaes", "genetic"]
+OPTIMIZERS += ["optuna", "optuna-wilcoxon"] if find_spec("optuna") else []
+# With its pruner, a trial plays up to so many blocks. Each block has the same seeds in all trials.
+BLOCKS = 10
 
 
 def score_against_start(game, genome, games, rng):
@@ -68,13 +71,13 @@ def train(game, games, **settings):
 
 def champion(game, optimizer, games, seed, **settings):
     """After `games` games of training, with checkpoints and the play-off but no verification."""
-    if optimizer == "optuna":
-        return by_optuna(game, games, seed)
+    if optimizer.startswith("optuna"):
+        return by_optuna(game, games, seed, pruning=optimizer == "optuna-wilcoxon")
     settings |= {"optimizer": optimizer, "seed": seed, "verify_games": game.seats}
     return np.array(encode(game.genes, train(game, games + game.seats, **settings).genes))
 
 
-def by_optuna(game, games, seed, trials=200):
+def by_optuna(game, games, seed, pruning):
     """The best trial of Optuna's default sampler. Each plays the start, which is also the first."""
     import optuna
 
@@ -84,7 +87,30 @@ def by_optuna(game, games, seed, trials=200):
     def genome(trial):
         return space.genomes(np.array([trial.suggest_float(name, 0, 1) for name in space.names]))
 
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
+    def pruned_score(trial):
+        """As Optuna's tutorial on this pruner has it: a pruned trial gives its mean so far."""
+        nonlocal games
+        own, scores = genome(trial), []
+        for block in rng.permutation(BLOCKS).tolist():
+            luck = np.random.default_rng([seed, 3, block])
+            scores.append(score_against_start(game, own, block_games, luck))
+            games -= block_games
+            trial.report(scores[-1], block)
+            if games < block_games:
+                study.stop()
+            if games < block_games or trial.should_prune():
+                break
+        trial.set_user_attr("is_whole", len(scores) == BLOCKS)
+        return np.mean(scores)
+
+    # Small budgets get fewer trials, so that each still has some games.
+    trials = min(200, games // 6)
+    block_games = max(2 * games // (trials * BLOCKS * game.seats), 1) * game.seats
+    pruner, sampler = optuna.pruners.WilcoxonPruner(), optuna.samplers.TPESampler(seed=seed)
+    study = optuna.create_study(direction="maximize", sampler=sampler, pruner=pruner)
     study.enqueue_trial(dict(zip(space.names, space.start, strict=True)))
-    study.optimize(lambda t: score_against_start(game, genome(t), games // trials, rng), trials)
-    return genome(study.best_trial)
+    if not pruning:
+        study.optimize(lambda t: score_against_start(game, genome(t), games // trials, rng), trials)
+        return genome(study.best_trial)
+    study.optimize(pruned_score)
+    return genome(max((t for t in study.trials if t.user_attrs["is_whole"]), key=lambda t: t.value))
