@@ -16,6 +16,10 @@ Entrants = Annotated[
     ),
 ]
 Games = Annotated[int | None, Option("--games", metavar="N", help="The budget, in games.")]
+Minutes = Annotated[
+    float | None,
+    Option("--minutes", metavar="N", help="The budget, in minutes. It chooses --games."),
+]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Fixes every game. Default: 0.")]
 Seats = Annotated[int | None, Option("--players", metavar="N", help="The seats in each game.")]
 Workers = Annotated[int | None, Option("--workers", metavar="N", help="Default: one per core.")]

@@ -65,6 +65,7 @@ def submit(
     sprt_model: Model = None,
     gauntlet: flags.Gauntlet = False,
     games: flags.Games = None,
+    minutes: flags.Minutes = None,
     players: flags.Seats = None,
     options: flags.Options = None,
     limits: flags.Limits = None,
@@ -108,6 +109,7 @@ def submit(
         "limits": flags.parse_limits(limits),
         "seed": seed,
         "seeds": seeds,
+        "minutes": minutes,
         "out": out,
     }
     effort = {"games": games, "parallel_games": parallel_games, "max_hours": max_hours}

@@ -5,6 +5,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ..ai.errors import CopyError
+from .pacing import with_games_for_minutes
 from .run.loop import Loop
 from .run.progress import Progress
 from .run.run import open_run
@@ -26,8 +27,9 @@ def drive(setup: Setup, progress: Progress) -> Any:
 
 
 def _play(setup: Setup, progress: Progress) -> Any:
+    store = setup.kind.store(setup, progress.say)
+    setup = with_games_for_minutes(setup, store, progress)
     kind, experiment = setup.kind, setup.experiment
-    store = kind.store(setup, progress.say)
     # Sums that are split over threads round differently on each machine.
     with threadpool_limits(1), open_run(store, setup.info(), setup.originals) as run:
         workload = kind.workload(setup, run, progress.say)

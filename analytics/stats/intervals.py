@@ -163,3 +163,8 @@ def _superiority(lead: float, variance: float, samples: float) -> float:
     # Equal players would need at least this variance to show such a lead, whatever was seen.
     variance = max(variance, abs(lead) / 2)
     return math.erfc(-lead * math.sqrt(samples / (2 * variance))) / 2
+
+
+def provable_elo(games: int) -> float:
+    """The lead that so many independent games without draws prove four times in five."""
+    return (Z95 + 0.84) * 2 * ELO_PER_LOGIT / max(games, 1) ** 0.5

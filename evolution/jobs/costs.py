@@ -22,16 +22,16 @@ PATIENCE_SECONDS = 120
 
 def can_be_timed(setup: Setup) -> bool:
     """`pip` and `build` are meant for the nodes, and an arena's bots come and go."""
-    return bool(setup.players) and not (setup.experiment.pip or setup.experiment.build)
+    experiment = setup.experiment
+    return bool(setup.players) and not (experiment.pip or experiment.build or experiment.minutes)
 
 
 def estimate(setup: Setup) -> str:
     experiment, cpus = setup.experiment, setup.cpus
-    if (
-        (games := setup.kind.budget(setup))
-        and can_be_timed(setup)
-        and (seconds := _seconds_per_game(setup))
-    ):
+    games = setup.kind.budget(setup)
+    if minutes := experiment.minutes:
+        said = f"It plays for about {minutes:g} minutes."
+    elif games and can_be_timed(setup) and (seconds := _seconds_per_game(setup)):
         most = "Up to" if experiment.sprt else "Its"
         said = (
             f"{most} {games:,} games may cost about {hours_text(games * seconds * cpus)} "

@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from ...ai.errors import InputError
+from ...analytics.stats.intervals import provable_elo
 from ..run.roster import Player
 from ..run.run import Run
 from ..spec.experiment import SprtSettings
@@ -35,6 +36,8 @@ class EntrantsKind(ScheduledKind):
         """A list of seeds is the budget. `--games` may cut it short, but a file's is set aside."""
         if (experiment := setup.experiment).seeds is None:
             return
+        if experiment.minutes:
+            raise InputError("a list of seeds is a budget already. Leave out `minutes`.")
         setup.listed_seeds = seeds = listed_seeds(experiment.seeds, experiment.base("seeds"))
         if (starts := setup.game.traits.starts) and max(seeds) >= starts.size:
             raise InputError(f"{starts.what}, numbered from 0, so there is no seed {max(seeds)}")
@@ -68,7 +71,7 @@ class MatchKind(EntrantsKind):
                 f"All {players} play at one table. For one opponent at a time, add --gauntlet."
             )
         super().complete(setup, resolver)
-        if self.budget(setup) < (least := setup.seats * self.lineups(setup)):
+        if self.budget(setup) < (least := self.fewest_games(setup)):
             raise InputError(f"--games must be at least {least} to meet each opponent")
 
     def lineups(self, setup: Setup) -> int:
@@ -76,6 +79,9 @@ class MatchKind(EntrantsKind):
 
     def usual_games(self, setup: Setup) -> int:
         return max(1000 * self.lineups(setup), 100_000 if setup.experiment.sprt else 0)
+
+    def outlook(self, setup: Setup, games: int) -> str:
+        return f"They can prove a lead of about {provable_elo(games):.0f} Elo or more."
 
     def tournament(self, setup: Setup, games: int) -> Match:
         return (Gauntlet if "gauntlet" in setup.identity else Match)(setup, games)

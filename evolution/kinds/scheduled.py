@@ -80,6 +80,9 @@ class ScheduledKind(RunKind):
     def budget(self, setup: Setup) -> int:
         return setup.experiment.games or self.usual_games(setup)
 
+    def fewest_games(self, setup: Setup) -> int:
+        return setup.seats * self.lineups(setup)
+
     def stored_budget(self, setup: Setup, run: Run) -> int:
         return run.info.config["games"] or self.usual_games(setup)
 

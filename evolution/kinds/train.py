@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...ai.errors import InputError
 from ...ai.genes import Gene
+from ...analytics.stats.intervals import provable_elo
 from ...analytics.store.interface import Store
 from ...analytics.store.manifest import RunInfo
 from ..run.roster import Player
@@ -13,6 +14,7 @@ from ..spec.genome_file import CHAMPION
 from ..spec.resolver import Resolver, is_same_bot
 from ..spec.setup import Say, Setup
 from .scheduled import ScheduledKind
+from .training.budget import verify_pairs
 from .training.training import Training
 
 
@@ -40,6 +42,19 @@ class TrainKind(ScheduledKind):
 
     def usual_games(self, setup: Setup) -> int:
         return 10_000
+
+    def fewest_games(self, setup: Setup) -> int:
+        return 4 * setup.seats + (setup.experiment.verify_games or 0)
+
+    def typical_players(self, setup: Setup) -> list[Player]:
+        start, *others = setup.players
+        return [start, *(others[: len(setup.experiment.opponents)] or [start])]
+
+    def outlook(self, setup: Setup, games: int) -> str:
+        seats = setup.seats
+        games = seats * verify_pairs(games // seats, seats, setup.experiment.verify_games)
+        elo = provable_elo(games if len(setup.players) == 1 else games // 2)
+        return f"Their verification can prove a gain of about {elo:.0f} Elo or more."
 
     def tournament(self, setup: Setup, games: int) -> Training:
         return Training(setup, games)

@@ -31,9 +31,12 @@ class Run(Stored):
             stored = None
         differences, self.players, unhashed, identity = compare(stored, given, originals)
         if differences:
+            cure = ""
+            if any(text.startswith("the variable") for text in differences):
+                cure = ' If a variable has no effect on play, add "!$NAME" to `files`.'
             raise InputError(
                 f"{self.location} holds a different run: {'; '.join(differences[:3])}. "
-                "Choose another --out, or leave it out to get a new folder."
+                f"Choose another --out, or leave it out to get a new folder.{cure}"
             )
         self.remarks = remarks_on(unhashed)
         if stored:
@@ -70,6 +73,7 @@ class Run(Stored):
         info.bots |= given.bots
         if given.config.get("games"):
             info.config["games"] = given.config["games"]
+            info.config["minutes"] = given.config.get("minutes")
         return info
 
 

@@ -25,10 +25,12 @@ from .reading import read_toml, validated
 from .seeds import MAX_SEEDS
 
 MAX_GAMES = 2_000_000_000  # there are 2**31 - 1 seeds, and none is used twice
+MAX_MINUTES = 100_000
 MAX_WORKERS = 100_000
 MAX_ENGINES = 1000
 MAX_PARALLEL_GAMES = 20_000_000
 
+BUDGETS = {"games", "minutes"}
 Count = Annotated[int, Field(ge=1, le=MAX_GAMES)]
 Workers = Annotated[int, Field(ge=1, le=MAX_WORKERS)]
 # A bot's name, a genome file, `cmd:COMMAND`, `src:FILE`, `git:REV`, any of those after `LABEL=`,
@@ -93,6 +95,7 @@ class Experiment(BaseModel):
     build: str | None = None
     seed: int = Field(default=0, ge=0, lt=2**63)
     games: Count | None = None
+    minutes: float | None = Field(default=None, gt=0, le=MAX_MINUTES)
     parallel_games: int | None = Field(default=None, ge=1, le=MAX_PARALLEL_GAMES)
 
     # Training
@@ -178,6 +181,8 @@ class Experiment(BaseModel):
                 f"`build` cannot build the source {self.source}. To change how a source is built,"
                 " set `build` under [languages.NAME], as in [languages.cpp]"
             )
+        if self.games and self.minutes:
+            raise ValueError("give a budget either in `games` or in `minutes`")
         if self.min_workers > (self.max_workers or MAX_WORKERS):
             raise ValueError("min_workers is above max_workers")
         return self
@@ -227,6 +232,8 @@ class Experiment(BaseModel):
                 part |= {"options": flat(o)} if isinstance(o := part.get("options"), dict) else {}
         if "sprt" in given:  # so that a flag can add to its bounds
             given["sprt"] = _sprt_table(given["sprt"])
+        if overrides.keys() & BUDGETS:  # a flag replaces the file's budget, in either unit
+            given = {key: value for key, value in given.items() if key not in BUDGETS}
         for key, value in overrides.items():
             depth = {"from": 0, "limits": 3}.get(key, 1)
             given[key] = _merged(given.get(key), value, depth)

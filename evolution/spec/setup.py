@@ -66,6 +66,17 @@ class RunKind(ABC):
     def info(self, setup: "Setup") -> RunInfo:
         return setup.described()
 
+    def fewest_games(self, setup: "Setup") -> int:
+        return setup.seats
+
+    def typical_players(self, setup: "Setup") -> list[Player]:
+        """Two or more, of which the first plays the others about as long as its own games last."""
+        return setup.players
+
+    def outlook(self, setup: "Setup", games: int) -> str:
+        """What so many games could prove, as a sentence, if that can be said."""
+        return ""
+
     def tuned_genes(self, setup: "Setup") -> Mapping[str, Gene]:
         return {}
 

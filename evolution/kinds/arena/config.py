@@ -26,6 +26,7 @@ from .migrations import with_game_spec
 # An experiment file may serve a training too. These keys say nothing about an arena.
 _NOT_KEPT = {"games", "optimizer", "tune", "start", "opponents", "rating", "verify_games"}
 _NOT_KEPT |= {"field", "entrants", "sprt", "gauntlet", "seeds", "name", "out", "max_hours"}
+_NOT_KEPT |= {"minutes"}
 # What finds and builds bots. A driver has no use for it, as the bots are stored.
 _OF_BOTS = {"command", "source", "files", "constraints"}
 
