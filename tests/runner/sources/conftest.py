@@ -9,6 +9,7 @@ import pytest
 from tiltyard.ai.game import Batch
 from tiltyard.ai.genes import encode
 from tiltyard.evolution.spec.experiment import Experiment
+from tiltyard.evolution.spec.games import resolve
 from tiltyard.runner.programs.commands.launch import seat_launch
 
 COMPILERS = {".c": "gcc", ".cpp": "g++", ".rs": "rustc", ".java": "javac", ".js": "node"}
