@@ -91,7 +91,7 @@ def _show_warnings(warnings: Sequence[str]) -> None:
     """A referee may warn on every turn."""
     counts = list(Counter(warnings).items())
     for warning, count in counts[:MAX_WARNINGS]:
-        show(f"Warning: {warning}" + f" ({count:,} times)" * (count > 1))
+        show(f"Warning: {warning}" + (f" ({count:,} times)" if count > 1 else ""))
     if rest := sum(count for _, count in counts[MAX_WARNINGS:]):
         show(f"And {rest:,} more warnings.")
 

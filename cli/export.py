@@ -81,7 +81,9 @@ def _export_genome(genome: Path, format: Format, into: Path | None) -> None:
         print(*(shlex.join([f"--{names[g]}", text]) for g, text in texts.items()))
     if renames := [f"{gene!r} is {name}" for gene, name in names.items() if name != gene]:
         more = len(renames) - MAX_RENAMES_SHOWN
-        shown = ", ".join(renames[:MAX_RENAMES_SHOWN]) + f", and {more:,} more" * (more > 0)
+        shown = ", ".join(renames[:MAX_RENAMES_SHOWN]) + (
+            f", and {more:,} more" if more > 0 else ""
+        )
         print(f"Renamed to suit the format: {shown}", file=sys.stderr)
 
 
@@ -111,7 +113,10 @@ def _constant(gene: str, name: str, value: "Value | list[Any]") -> str:
 
     shape, items = unpacked(gene, value)
     kind = max(map(_kind, items), key=KINDS.index)
-    sizes, remark = "".join(f"[{n}]" for n in shape), f"  // {json.dumps(gene)}" * (name != gene)
+    sizes, remark = (
+        "".join(f"[{n}]" for n in shape),
+        f"  // {json.dumps(gene)}" if name != gene else "",
+    )
     return f"constexpr {kind} {name}{sizes} = {_literal(value, kind)};{remark}"
 
 
@@ -123,8 +128,8 @@ def _kind(value: "Value") -> str:
 
 def _literal(value: "Value | list[Any]", kind: str, indent: str = "") -> str:
     if not isinstance(value, list):
-        return json.dumps(value, ensure_ascii=False) + ".0" * (
-            kind == "double" and type(value) is int
+        return json.dumps(value, ensure_ascii=False) + (
+            ".0" if kind == "double" and type(value) is int else ""
         )
     parts = [_literal(part, kind, f"{indent}    ") for part in value]
     if isinstance(value[0], list):

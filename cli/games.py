@@ -72,7 +72,9 @@ def _show_genes(kind: str, by_bot: Mapping[str, Mapping[str, "Gene"]]) -> None:
     rows = []
     for name, gene in next(iter(by_bot.values())).items():
         defaults = (genes[name].default for genes in by_bot.values())
-        marks = ", log" * (gene.scale == "log") + ", not tuned" * (kind == "gene" and not gene.tune)
+        marks = (", log" if gene.scale == "log" else "") + (
+            ", not tuned" if kind == "gene" and not gene.tune else ""
+        )
         shown = (f"{x:.4g}" if isinstance(x, float) else spell(x) for x in defaults)
         rows.append([name, *shown, gene.allowed + marks, gene.about])
     show_table([kind, *by_bot, "values", "about"], rows)

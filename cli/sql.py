@@ -90,7 +90,7 @@ def _write_json(columns: list[str], rows: Rows) -> None:
         keys.append(name)
     sys.stdout.write("[")
     for number, row in enumerate(rows):
-        sys.stdout.write(",\n" * bool(number) + json_of(dict(zip(keys, row, strict=True))))
+        sys.stdout.write((",\n" if number else "") + json_of(dict(zip(keys, row, strict=True))))
     sys.stdout.write("]\n")
 
 

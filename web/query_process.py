@@ -118,7 +118,7 @@ def _csv(relation: duckdb.DuckDBPyRelation, limits: Limits) -> bytes:
 def _table(relation: duckdb.DuckDBPyRelation, limits: Limits) -> bytes:
     def cell(value: object) -> str | None:
         text, most = table_cell(value), limits.cell_characters
-        return None if value is None else text[:most] + "…" * (len(text) > most)
+        return None if value is None else text[:most] + ("…" if len(text) > most else "")
 
     rows = list(itertools.islice(rows_of(relation), limits.shown_rows + 1))
     numbers = ("int", "integer", "bignum", "float", "double", "decimal")

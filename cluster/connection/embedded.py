@@ -102,7 +102,7 @@ class EmbeddedRay:
                 with (self._folder / "log").open("a") as log:
                     print(f"It made no progress for {STALLED_SECONDS} seconds.", file=log)
                 return ""
-            waiting("Starting Ray" + f" again, attempt {attempt}" * (attempt > 1))
+            waiting("Starting Ray" + (f" again, attempt {attempt}" if attempt > 1 else ""))
         return self._answer()
 
     def _order(self, order: str) -> bool:

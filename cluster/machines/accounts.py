@@ -56,7 +56,8 @@ class _Aws:
         pages = self._clients[region].get_paginator("describe_instances").paginate(Filters=filters)
         machines = []
         # An organisation may bar regions, and then nothing was started there either.
-        with contextlib.suppress(*[ClientError] * (region != self._home)):
+        excused = () if region == self._home else (ClientError,)
+        with contextlib.suppress(*excused):
             for found in pages.search("Reservations[].Instances[]"):
                 role = {tag["Key"]: tag["Value"] for tag in found["Tags"]}.get(KIND_TAG, "")
                 machines.append(Machine(found["InstanceId"], role, found["State"]["Name"], region))

@@ -187,7 +187,9 @@ class Loop:
 
     def _show_wait(self, what: str) -> None:
         seconds = time.monotonic() - self._began
-        busy = ". The machine seems busy, so this takes longer" * (seconds > SLOW_START_SECONDS)
+        busy = (
+            ". The machine seems busy, so this takes longer" if seconds > SLOW_START_SECONDS else ""
+        )
         self._progress.update(lambda: f"{what}, {seconds:.0f} s{busy}")
 
     def _status(self, workers: int, batches: int) -> str:

@@ -52,7 +52,7 @@ def validated(model: type[M], given: Any, where: str = "") -> M:
     except ValidationError as error:
         # A misspelt key also shows as a missing one, but the spelling is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise InputError(f"{where}{': ' * bool(where)}{_explain(model, fault)}") from None
+        raise InputError(f"{where}{': ' if where else ''}{_explain(model, fault)}") from None
 
 
 def _explain(model: type[BaseModel], fault: Any) -> str:
@@ -65,7 +65,7 @@ def _explain(model: type[BaseModel], fault: Any) -> str:
     if fault["type"] == "missing":
         return f"`{path}` is missing"
     if fault["type"] == "value_error":
-        return f"{path}{': ' * bool(path)}{fault['ctx']['error']}"
+        return f"{path}{': ' if path else ''}{fault['ctx']['error']}"
     if fault["loc"][-1:] == ("bool",):
         return f"{path} is {fault['input']!r:.80}, but must be a finite number, text, true or false"
     reason = fault["msg"].replace("Input should", "must").partition(" or instance of")[0]

@@ -84,7 +84,7 @@ class Sources:
         with checked_out(revision, main.parent if name else base) as checkout:
             short = checkout.commit[:7]
             shown = short if checkout.commit.startswith(revision) else f"{revision}@{short}"
-            label = f"git:{shown}" + f":{path}" * bool(path)
+            label = f"git:{shown}" + (f":{path}" if path else "")
             if not name:
                 return label, self._program_at(checkout, label)
             # Git itself starts such a path at the top of the repository.

@@ -36,7 +36,11 @@ class TimeControl(NamedTuple):
         time, increment = (f"{ms / 1000:.10g}" for ms in self[:2])
         if self.per_move:
             return f"{time}/move"
-        return f"{self.moves}/" * bool(self.moves) + time + f"+{increment}" * bool(self.increment)
+        return (
+            (f"{self.moves}/" if self.moves else "")
+            + time
+            + (f"+{increment}" if self.increment else "")
+        )
 
 
 class Clock:
@@ -74,4 +78,4 @@ def go_words(clocks: "list[Clock | None]", side: int) -> str:
     words = f" wtime {white.left or 1} btime {black.left or 1}"
     if white.control.increment or black.control.increment:
         words += f" winc {white.control.increment} binc {black.control.increment}"
-    return words + f" movestogo {own.moves_to_go}" * bool(own.moves_to_go)
+    return words + (f" movestogo {own.moves_to_go}" if own.moves_to_go else "")

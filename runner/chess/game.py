@@ -81,7 +81,7 @@ class Chess(EngineGame):
     def cluster_remarks(self, bots: Sequence[ProgramBot]) -> list[str]:
         has_clock = any(Search.model_validate(bot.settings).control for bot in bots)
         advice = "If the nodes differ in speed, set the option `nps` to scale their clocks."
-        return [advice] * (has_clock and "nps" not in self.terms.options)
+        return [advice] if has_clock and "nps" not in self.terms.options else []
 
     def prepare(self, folder: Path) -> None:
         _require_rules()

@@ -47,4 +47,4 @@ def comment(score: Score | None, milliseconds: int) -> str:
     value, is_mate, depth = score
     if is_mate:
         return (f"+M{2 * value - 1}" if value > 0 else f"-M{-2 * value}") + f"/{depth} {seconds}"
-    return f"{'+' * (value > 0)}{value / 100:.2f}/{depth} {seconds}"
+    return f"{'+' if value > 0 else ''}{value / 100:.2f}/{depth} {seconds}"

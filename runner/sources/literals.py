@@ -74,4 +74,4 @@ class Literal:
             digits = digits if self.digits.islower() else digits.upper()
         else:
             digits = f"{size:,}".replace(",", next((c for c in self.digits if c in "_'"), ""))
-        return f"{'-' * (value < 0)}{self.prefix}{digits}{self.suffix}"
+        return f"{'-' if value < 0 else ''}{self.prefix}{digits}{self.suffix}"

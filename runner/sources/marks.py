@@ -90,7 +90,7 @@ def read_marks(project: Project) -> dict[str, Mark]:
 
 def quoted(code: Code, line: int) -> str:
     text = code.line(line).encode(errors="replace").decode().strip("\ufeff \t")
-    return f"    {text[:MAX_QUOTED]}{'...' * (len(text) > MAX_QUOTED)}"
+    return f"    {text[:MAX_QUOTED]}{'...' if len(text) > MAX_QUOTED else ''}"
 
 
 def _what_it_says(comment: Token, after_code: bool) -> tuple[str, str] | None:

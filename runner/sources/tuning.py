@@ -79,7 +79,7 @@ def blame(
     if use := _use(project, mark, said):
         code, line = project.codes[use[0]], use[1]
         how = next((how for form, how in _USES.items() if re.search(form, code.line(line))), "")
-        where = f"Line {line}" + f" of {project.shown(use[0])}" * (use[0] != mark.file)
+        where = f"Line {line}" + (f" of {project.shown(use[0])}" if use[0] != mark.file else "")
         message += f" {where} needs it {how}".rstrip() + f":\n{quoted(code, line)}"
     words = found[1] if (found := _ERROR.search(said)) else said
     return InputError(

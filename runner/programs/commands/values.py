@@ -59,6 +59,6 @@ def fraction_advice(
         return ""
     given = ", ".join(f"{quote(name)}={fractions[name]}" for name in named[:MAX_NAMED])
     return (
-        f"It was given {given}{' and more' * (len(named) > MAX_NAMED)}."
+        f"It was given {given}{' and more' if len(named) > MAX_NAMED else ''}."
         ' If it reads a gene as a whole number, declare that gene with type = "int".'
     )

@@ -1,6 +1,6 @@
 """A built-in game as it is played: in its kernel, or move by move where a program or a clock is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -59,6 +59,14 @@ class HostedGame(ProgramGame):
                 from .wiring import Wiring  # which needs Numba
 
                 self._wiring = Wiring(referee, self.max_seats)
+
+    def check_node(self, bots: Sequence[Bot]) -> None:
+        super().check_node(bots)
+        self.builtin.check_node(bots)
+
+    def close(self) -> None:
+        super().close()
+        self.builtin.close()
 
     def maps(self, batch: Batch) -> Mapping[str, np.ndarray]:
         return self.builtin.maps(batch)

@@ -184,12 +184,12 @@ def _inline(draft: Draft, specifiers: range, _: set[str]) -> None:
 def _at_start_up(draft: Draft, specifiers: range, level: str, alone: bool, _: set[str]) -> None:
     """`alone` is for one variable whose value is the marked literal."""
     words = draft.code.texts(specifiers.start, specifiers.stop)
-    wanted = ["const"] * ("constexpr" in words)
+    wanted = ["const"] if "constexpr" in words else []
     if level == "class" and "static" in words:
         wanted.append("inline")
     if level == "block" and (alone or "constexpr" in words):  # lambdas use it without a capture
         wanted.append("static")
     keywords = [at for at in specifiers if draft.code[at].text in ("const", *_COMPILE_TIME)]
     for at in keywords:
-        kept = ["const"] * (draft.code[at].text == "const")
+        kept = ["const"] if draft.code[at].text == "const" else []
         draft[at] = " ".join([w for w in wanted if w not in words and at == keywords[0]] + kept)

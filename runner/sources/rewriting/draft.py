@@ -37,7 +37,9 @@ class Draft:
 
     def in_one_line(self, tokens: range) -> str:
         code = self.code
-        return "".join(" " * (code[at].start > code[at - 1].end) + self[at] for at in tokens)
+        return "".join(
+            (" " if code[at].start > code[at - 1].end else "") + self[at] for at in tokens
+        )
 
     def text(self) -> str:
         code = self.code

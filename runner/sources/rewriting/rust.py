@@ -62,7 +62,7 @@ def rewrite_rust(drafts: Drafts, variables: Variables) -> None:
                 _call(draft, at, name in places)
         for at, name in _captures(draft.code):
             if is_meant(name, draft, at):
-                _add_argument(draft, at, f"{name} = {'*' * (name in places)}{name}()")
+                _add_argument(draft, at, f"{name} = {'*' if name in places else ''}{name}()")
     for item in changed:
         _make_function(item, item.name in places)
 

@@ -108,7 +108,7 @@ def test_a_change_outside_makes_a_new_build_and_a_new_bot(
     second = bot(f"src:{main}", **keys)
     assert (printed(first), printed(second)) == ("1\n", "2\n")
     assert first == again
-    assert first.name != second.name
+    assert first.id != second.id
     assert all(name in first.source.files or str(out) in name for name in first.source.hashes)
 
 
@@ -158,7 +158,7 @@ def test_a_variable_counts_if_the_build_names_it(counted, write, printed, monkey
     assert (counted(command), counted.builds()) == (first, 1)
     monkeypatch.setenv("LEVEL", "2")
     assert printed(second := counted(command)) == "2\n"
-    assert first.name != second.name
+    assert first.id != second.id
 
 
 def test_a_new_version_of_an_installed_compiler_builds_the_same_bot_anew(counted, printed, out):
@@ -167,7 +167,7 @@ def test_a_new_version_of_an_installed_compiler_builds_the_same_bot_anew(counted
     first = counted(command := f"touch lib.h; {out}/bin/gcc -I. -o bot bot.c")
     fill(out / "bin", WRAPPER, 22)
     assert printed(second := counted(command)) == "22\n"
-    assert first.name == second.name
+    assert first.id == second.id
 
 
 def test_make_does_not_take_an_old_object_for_up_to_date(write, bot, printed):
