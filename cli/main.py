@@ -80,7 +80,6 @@ def main() -> None:
     # `kill`, and stopping a job, end a run as cleanly as Ctrl-C does. Typer exits with 130.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    gc.set_threshold(50_000)  # collecting would take a seventh of the time of the imports
     try:
         app(prog_name="tiltyard")
     except (InputError, RunError) as error:

@@ -83,8 +83,11 @@ def watching_python() -> Iterator[None]:
         yield
     finally:
         builtins.open = io.open = usual
-        for module in [*sys.modules.values()][modules:] if len(sys.modules) > modules else ():
-            log.add(READ, str(getattr(module, "__dict__", {}).get("__file__")))
+        new = dict([*sys.modules.items()][modules:]) if len(sys.modules) > modules else {}
+        for name, module in new.items():
+            # Tiltyard itself loads further parts of NumPy. A trial game sees a game's use of that.
+            if name.partition(".")[0] in new:
+                log.add(READ, str(getattr(module, "__dict__", {}).get("__file__")))
 
 
 _log_at = functools.cache(OpenLog)

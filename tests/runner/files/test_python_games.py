@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tiltyard.analytics.store.locations import open_store
+from tiltyard.analytics.store.manifest import read_manifest
 from tiltyard.evolution.api import InputError, connect, match
 from tiltyard.evolution.driver import drive
 from tiltyard.evolution.kinds.registry import set_up
@@ -364,3 +365,9 @@ def test_a_run_resumes_once_a_changed_variable_is_said_to_have_no_effect(project
         pass
     with open_run(store, excused.info(), excused.originals) as run:
         assert run.info.run_id == first.run_id
+
+
+def test_a_package_that_only_tiltyard_uses_is_no_late_file(project, shared_ray):
+    project({"game.py": "BEST = 1" + PLAY})
+    result = match("e.toml", *PLAYERS, games=20, workers=1)
+    assert read_manifest(open_store(result.run)).run.late_files == {}
