@@ -93,9 +93,8 @@ class GameTask:
             games["fingerprint"] = results.fingerprints
         origin = Origin(fixtures.round, fixtures.phase, self.node, results.ending_names)
         details = _details(batch, results)
-        late = (
-            self._late.news(own for _, own in _copies(self._copy, self.bots)) if self._late else {}
-        )
+        copies = (copy for _, copy in _copies(self._copy, self.bots))
+        late = self._late.news(copies) if self._late else {}
         first, faults = fixtures.first_pair, results.faults
         played = Played(origin, first, seats, games.tobytes(), faults, details, late_files=late)
         # One pair decides, so that the answer is the same however batches are cut.

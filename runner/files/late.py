@@ -73,7 +73,7 @@ def _changed_at(path: str) -> float:
 
 @contextlib.contextmanager
 def watching_python() -> Iterator[None]:
-    """Logs what this thread opens or imports. An audit hook would slow `deepcopy` by a third."""
+    """Logs what this thread opens or imports. An audit hook would also run at every `id()`."""
     if not LOG.get():
         yield
         return
