@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from cant_stop import CantStop
+from othello import Othello
 
-from tiltyard.ai.game import Batch
+from tiltyard.ai.game import Batch, Game
 from tiltyard.ai.genes import encode
 from tiltyard.analytics.stats.intervals import elo_of
 from tiltyard.analytics.stats.outcomes import half_points
@@ -24,7 +26,7 @@ UNSAMPLED_ID = 3
 
 
 class Case(NamedTuple):
-    game: str
+    game: str | Game
     settings: dict
     games: int  # the usual budget, as `--games` takes it
     measuring: int  # the games that measure one genome against the panel
@@ -37,6 +39,9 @@ CASES = {
     "pentago": Case("pentago", {"start": {"nodes": 1000}}, 10_000, 4000),
     "titan": Case("titan", {"bot": "classic", "start": {"evaluations": 30}}, 5000, 2000),
     "ghost-cpp": Case(str(HERE.parent / "examples/ghost-cpp/experiment.toml"), {}, 1500, 600),
+    "othello": Case(Othello(), {}, 10_000, 16_000),
+    "othello-tuned": Case(Othello(), {}, 10_000, 16_000),
+    "cant-stop": Case(CantStop(), {}, 10_000, 8000),
 }
 
 
@@ -45,13 +50,22 @@ class RealBot:
 
     def __init__(self, name):
         self.name, self.case = name, CASES[name]
-        setup = set_up("train", Experiment.load(self.case.game, **self.case.settings))
-        self._game, self._options, self._bot = (
-            setup.game.load(),
-            setup.options,
-            setup.players[0].bot,
-        )
-        self.genes, self.start = self._bot.genes, np.array(setup.players[0].genome)
+        if isinstance(game := self.case.game, Game):
+            self._game, self._options, self._bot = game, {}, game.bots["default"]
+            start = json.loads(file.read_text()) if (file := self.start_file).exists() else {}
+            self.start = np.array(encode(self._bot.genes, start))
+        else:
+            self._load(Experiment.load(game, **self.case.settings))
+        self.genes = self._bot.genes
+
+    @property
+    def start_file(self):
+        return HERE / f"panels/{self.name}.start.json"
+
+    def _load(self, experiment):
+        setup = set_up("train", experiment)
+        self._game, self._options = setup.game.load(), setup.options
+        self._bot, self.start = setup.players[0].bot, np.array(setup.players[0].genome)
         self._folder = tempfile.TemporaryDirectory()
         for file, content in setup.files.contents.items():
             Path(self._folder.name, file).write_bytes(content)
@@ -76,7 +90,8 @@ class RealBot:
             files = sorted((REFERENCE / self.name / "panel").glob("*.json"))
             members = [json.loads(file.read_text())["genes"] for file in files]
         else:
-            members = json.loads((HERE / f"panels/{self.name}.json").read_text()).values()
+            file = HERE / f"panels/{self.name.removesuffix('-tuned')}.json"
+            members = json.loads(file.read_text()).values()
         return [encode(self.genes, genes) for genes in members]
 
     def elo(self, genome, opponents, times=1):
