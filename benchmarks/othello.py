@@ -50,7 +50,9 @@ FIRST_DISCS = np.array([0x0000000810000000, 0x0000001008000000], np.uint64)
 NOT_FIRST, NOT_LAST, ALL = 0xFEFEFEFEFEFEFEFE, 0x7F7F7F7F7F7F7F7F, 2**64 - 1
 # The first four directions shift left, and the others right.
 STEPS = np.array([1, 7, 8, 9] * 2, np.uint64)
-KEPT = np.array([NOT_FIRST, NOT_LAST, ALL, NOT_FIRST, NOT_LAST, NOT_FIRST, ALL, NOT_LAST], np.uint64)
+KEPT = np.array(
+    [NOT_FIRST, NOT_LAST, ALL, NOT_FIRST, NOT_LAST, NOT_FIRST, ALL, NOT_LAST], np.uint64
+)
 
 
 class Othello(Game):

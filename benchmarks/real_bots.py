@@ -15,7 +15,7 @@ from othello import Othello
 from tiltyard.ai.game import Batch, Game
 from tiltyard.ai.genes import encode
 from tiltyard.analytics.stats.intervals import elo_of
-from tiltyard.analytics.stats.outcomes import half_points
+from tiltyard.analytics.stats.outcomes import Outcomes, half_points
 from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.run.fixtures import SEEDS
 from tiltyard.evolution.spec.experiment import Experiment
@@ -73,16 +73,17 @@ class RealBot:
             subprocess.run(setup.experiment.build, shell=True, check=True, cwd=self._folder.name)
         self._game.prepare(Path(self._folder.name))
 
-    def ranks(self, genomes, lineups, rng, seed_from=None):
-        """By pair, game and place in the lineup."""
+    def outcomes(self, genomes, lineups, rng, seed_from=None):
         seats = np.stack([lineups, lineups[:, ::-1]], axis=1).reshape(-1, 2).astype(np.int32)
         seeds = rng.integers(SEEDS, size=(len(lineups), 2))
         seeds = seeds if self._game.mirrored else seeds[:, [0, 0]]
         seeds = seeds if seed_from is None else seeds[seed_from]
         ids, bots = np.full(len(seats), UNSAMPLED_ID), np.zeros(len(genomes), np.int32)
         batch = Batch(ids, seeds.ravel(), seats, (self._bot,), bots, genomes, self._options)
-        first, second = self._game.play(batch).ranks.reshape(-1, 2, 2).transpose(1, 0, 2)
-        return np.stack([first, second[:, ::-1]], axis=1)
+        results = self._game.play(batch)
+        ranks, scores = _by_place(results.ranks), _by_place(results.scores)
+        turns = results.turns.reshape(-1, 2)
+        return Outcomes.void(len(lineups), 2)._replace(ranks=ranks, scores=scores, turns=turns)
 
     def panel(self, name=None):
         """Its own panel, or with "shared" the one in the reference folder."""
@@ -98,7 +99,8 @@ class RealBot:
         """The mean score against these, as Elo. Every genome gets the same seeds."""
         pairs = np.arange(times * self.case.measuring // 2)
         lineups = np.column_stack([0 * pairs, 1 + pairs % len(opponents)])
-        ranks = self.ranks(np.vstack([genome, opponents]), lineups, np.random.default_rng([4, 4]))
+        genomes = np.vstack([genome, opponents])
+        ranks = self.outcomes(genomes, lineups, np.random.default_rng([4, 4])).ranks
         return elo_of(half_points(ranks, slice(1), slice(1, None)).mean() / 4)
 
     def gain(self, genome, panel=None):
@@ -109,3 +111,8 @@ class RealBot:
     def _baseline(self, panel):
         """Its error is in every gain, so it gets more games."""
         return self.elo(self.start, self.panel(panel), times=4)
+
+
+def _by_place(by_seat):
+    first, second = by_seat.reshape(-1, 2, 2).transpose(1, 0, 2)
+    return np.stack([first, second[:, ::-1]], axis=1)

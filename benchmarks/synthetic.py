@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tiltyard.ai.genes import Gene
+from tiltyard.analytics.stats.outcomes import Outcomes
 from tiltyard.evolution.run.fixtures import rotations
 
 LOGITS_PER_ELO = np.log(10) / 400
@@ -95,8 +96,8 @@ class SyntheticGame:
             elo = elo + merits[genomes[..., gene].astype(int)]
         return elo
 
-    def ranks(self, genomes, lineups, rng, seed_from=None):
-        """By pair, game and place in the lineup. Pairs on one seed still have luck of their own."""
+    def outcomes(self, genomes, lineups, rng, seed_from=None):
+        """They tell only the ranks. Pairs on one seed still have luck of their own."""
         strengths = (self.elo(genomes) * LOGITS_PER_ELO)[lineups][:, None]
         form = strengths.repeat(self.shape.players, axis=1)
         if self.shape.cycle:
@@ -108,7 +109,8 @@ class SyntheticGame:
         elif self.shape.luck:
             form += rng.gumbel(size=form.shape)
         beaten_by = form[..., None, :] > form[..., None] + self.shape.draw_margin
-        return (1 + beaten_by.sum(axis=-1)).astype(np.int8)
+        ranks = (1 + beaten_by.sum(axis=-1)).astype(np.int8)
+        return Outcomes.void(len(lineups), self.seats)._replace(ranks=ranks)
 
     def _gene(self, i):
         if i < len(self.merits):

@@ -1,6 +1,6 @@
 """Tuning a game in this process, by Tiltyard's `Training` or by Optuna.
 
-A game here has `genes`, a `start`, `seats`, and the `ranks` of lineups.
+A game here has `genes`, a `start`, `seats`, and the `outcomes` of lineups.
 """
 
 from collections import deque
@@ -12,9 +12,10 @@ import numpy as np
 
 from tiltyard.ai.game import Bot
 from tiltyard.ai.genes import encode
-from tiltyard.analytics.stats.outcomes import Outcomes, half_points
+from tiltyard.analytics.stats.outcomes import half_points
 from tiltyard.evolution.kinds.training.training import Training
 from tiltyard.evolution.optimizers.space import Space
+from tiltyard.evolution.run.fixtures import MEASURES
 from tiltyard.evolution.run.roster import Player
 from tiltyard.evolution.spec.experiment import Experiment
 
@@ -26,7 +27,7 @@ BLOCKS = 10
 
 def score_against_start(game, genome, games, rng):
     lineups = np.tile([0] + [1] * (game.seats - 1), (games // game.seats, 1))
-    ranks = game.ranks(np.stack([genome, game.start]), lineups, rng)
+    ranks = game.outcomes(np.stack([genome, game.start]), lineups, rng).ranks
     most = 2 * game.seats * (game.seats - 1)
     return half_points(ranks, slice(1), slice(1, None)).mean() / most
 
@@ -63,9 +64,13 @@ def train(game, games, **settings):
             return training.result()
         number, plan = in_flight.popleft()
         genomes, lineups, seed_from = listed(plan, training.sampler)
-        ranks = game.ranks(genomes, lineups, rng, seed_from)
-        training.note(plan, 0, Outcomes.void(*ranks.shape[:2])._replace(ranks=ranks))
-        training.tell(number, plan, ranks)
+        outcomes = game.outcomes(genomes, lineups, rng, seed_from)
+        if MEASURES in plan.memo:
+            training.take_measures(plan, 0, outcomes, notes={})
+        training.note(plan, 0, outcomes)
+        training.tell(number, plan, outcomes.ranks)
+        if training.decided:
+            in_flight.clear()
         training.roster.drain()
 
 

@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from .auto.around import Around
 from .auto.draws import Challenges, Duels
-from .auto.optimizer import Auto, AutoSettings
+from .auto.optimizer import Auto, AutoSettings, needs_play_off
+from .auto.steps import Steps
 from .cmaes import Cmaes, CmaesSettings
 from .genetic import Genetic, GeneticSettings
 from .interface import Optimizer
@@ -22,14 +23,17 @@ class OptimizerKind(NamedTuple):
     make: Callable[..., Optimizer]
     settings: type[BaseModel]
     rated: bool = False
-    play_off: bool = True  # not where the population is wanted, rather than a champion
+    # By genes and duels. Not where the population is wanted, or the search can choose by itself.
+    play_off: Callable[[int, int], bool] = lambda genes, duels: True
     recipes: tuple[type[Recipe], ...] = ()  # with which games in flight cost little memory
 
 
 OPTIMIZERS = {
-    "auto": OptimizerKind(Auto, AutoSettings, recipes=(Duels, Challenges, Around)),
+    "auto": OptimizerKind(
+        Auto, AutoSettings, play_off=needs_play_off, recipes=(Steps, Duels, Challenges, Around)
+    ),
     "spsa": OptimizerKind(Spsa, SpsaSettings),
     "cmaes": OptimizerKind(Cmaes, CmaesSettings),
     "genetic": OptimizerKind(Genetic, GeneticSettings, rated=True),
-    "sharing": OptimizerKind(Sharing, SharingSettings, rated=True, play_off=False),
+    "sharing": OptimizerKind(Sharing, SharingSettings, rated=True, play_off=lambda *_: False),
 }

@@ -65,6 +65,18 @@ class Space:
         values = np.exp(values) * np.sign(self.low[gene]) if self._log[gene] else values
         return np.rint(values - self.low[gene]).astype(np.intp)
 
+    def int_places(self, genes: NDArray[np.intp], steps: NDArray[np.intp]) -> Floats:
+        """The reverse of `steps`, for any genes."""
+        values = np.minimum(self.low[genes] + steps, self.high[genes])
+        np.log(np.abs(values), out=values, where=self._log[genes])
+        return (values - self._origin[genes]) / self._length[genes]
+
+    def int_widths(self, point: Floats) -> Floats:
+        """How far apart each int's values are near this point, or 0 for a float."""
+        around = (self.values(point) + np.array([[-0.5], [0.5]])).clip(self.low, self.high)
+        apart = np.ptp((self._straighten(around) - self._origin) / self._length, axis=0)
+        return self.whole * apart / np.maximum(np.ptp(around, axis=0), 0.5)
+
     def genomes(self, points: Floats, rng: np.random.Generator | None = None) -> Floats:
         """Whole genomes. Ints round to the nearest or, given `rng`, up or down by chance."""
         return self.fill(self.values(points), rng)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SEEDS = 2**31 - 1  # a prime, so every step size visits each seed once
+MEASURES = "measures"  # a plan with this key in its memo wants to be shown its games' notes
 _ODD = 0x9E3779B97F4A7C15
 
 

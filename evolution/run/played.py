@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...ai.game import Fault
+from ...ai.game import STARVED, Fault
 from ...analytics.stats.outcomes import Outcomes
 from ...analytics.store.schemas import Tables, table
 from .fixtures import rotations
 
 # What a game and a seat take in their tables.
 GAME_BYTES, SEAT_BYTES = 90, 40
+NUMBER = r"^\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*$"
 
 
 class Origin(NamedTuple):
@@ -75,18 +76,34 @@ class Played(NamedTuple):
         notes = notes.filter(pc.field("key") == key)
         return list(zip(notes["game_id"].to_pylist(), notes["value"].to_pylist(), strict=True))  # pyright: ignore
 
+    def numeric_notes(self) -> dict[str, NDArray[np.float64]]:
+        """By pair and game, and for a note on a seat by place. NaN where a game has none."""
+        if (notes := self.details.get("notes")) is None:
+            return {}
+        is_number = pc.match_substring_regex(pc.field("value"), NUMBER)  # pyright: ignore
+        notes = notes.filter(is_number & pc.field("turn").is_null() & (pc.field("key") != STARVED))
+        of_games = defaultdict(lambda: np.full(len(self.games), np.nan))
+        of_seats = defaultdict(lambda: np.full((len(self.games), self.seats), np.nan))
+        for note in notes.to_pylist():
+            game, value = note["game_id"] - self.first_game, float(note["value"])
+            if note["seat"] is None:
+                of_games[note["key"]][game] = value
+            else:
+                of_seats[note["key"]][game, note["seat"]] = value
+        found = {f"{key} of a seat": self._by_place(values) for key, values in of_seats.items()}
+        return found | {key: values.reshape(-1, self.seats) for key, values in of_games.items()}
+
     def outcomes(self) -> Outcomes:
         seats, games = self.seats, self.games
         faults = np.zeros((len(games), seats), np.bool_)
         for fault in self.faults:
             faults[fault.game, fault.seat] = True
-
-        def by_place(by_seat: Any) -> Any:
-            return by_seat.reshape(-1, seats * seats).take(_cell_of_place(seats), axis=1)
-
-        ranks, scores = by_place(games["ranks"]), by_place(games["scores"])
+        ranks, scores = self._by_place(games["ranks"]), self._by_place(games["scores"])
         by_game = (games[column].reshape(-1, seats) for column in ("turns", "seed", "fingerprint"))
-        return Outcomes(ranks, scores, by_place(faults), *by_game)
+        return Outcomes(ranks, scores, self._by_place(faults), *by_game)
+
+    def _by_place(self, by_seat: Any) -> Any:
+        return by_seat.reshape(-1, self.seats**2).take(_cell_of_place(self.seats), axis=1)
 
     def first(self, pairs: int) -> Self:
         games = pairs * self.seats

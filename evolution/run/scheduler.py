@@ -14,7 +14,7 @@ from ...analytics.store.schemas import Tables
 from ...analytics.wording import doubts
 from .drawn import BlockRows, Order
 from .failures import FailureWatch
-from .fixtures import Fixtures, Plan, SampledPairs, Seeding
+from .fixtures import MEASURES, Fixtures, Plan, SampledPairs, Seeding
 from .played import Played
 from .starvation import Starvation
 from .state import State, Stored, by_key, keys
@@ -214,6 +214,8 @@ class Scheduler(Stored):
         start = played.first_pair - round.order.first_pair
         if played.seed_matters:
             self.tournament.seed_matters()
+        if MEASURES in round.plan.memo:
+            self.tournament.take_measures(round.plan, start, outcomes, played.numeric_notes())
         kept = self.tournament.note(round.plan, start, outcomes)
         rows: list[Rows] = [*self._first_seen(round, start, start + kept)]
         round.ranks[start : start + kept] = outcomes.ranks[:kept]

@@ -65,6 +65,11 @@ class Tournament(Rounds, Protocol):
         """Before a commit: bring `info` up to date, and give any files to write beside the run."""
         return {}
 
+    def take_measures(
+        self, plan: Plan, start: int, outcomes: Outcomes, notes: Mapping[str, NDArray[np.float64]]
+    ) -> None:
+        """See a batch with its numeric notes, if its plan's memo has the key `MEASURES`."""
+
     def seed_matters(self) -> None:
         """Control games have shown that pairs which end alike are no repeats."""
         ...

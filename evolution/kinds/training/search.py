@@ -1,21 +1,25 @@
 """The search: an optimiser's duels, with a checkpoint of its best genome now and then."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ....ai.errors import InputError
 from ....analytics.stats.intervals import estimate
 from ....analytics.stats.looks import ANYTIME
-from ....analytics.stats.outcomes import first_points, is_void, most_points
+from ....analytics.stats.outcomes import Outcomes, first_points, is_void, most_points
 from ....analytics.verdict import Reason, Verdict
 from ....analytics.wording import counted
+from ...optimizers.auto.optimizer import Auto
+from ...optimizers.auto.steps import Steps
 from ...optimizers.interface import Budget, Optimizer
 from ...optimizers.probes import Probes, Recipe, restored
 from ...optimizers.registry import OPTIMIZERS
 from ...optimizers.space import Floats, Space
 from ...people.intake import Intake
 from ...ratings.ladder import GenePool
-from ...run.fixtures import Plan
+from ...run.fixtures import MEASURES, Plan
 from ...run.roster import Players
 from ...run.state import State, Stored, keys
 from ...run.tournament import Rounds
@@ -25,6 +29,7 @@ from .champions import START, Champions
 from .drawing import Drawing
 from .effects import Effects
 from .seating import Rows, Seating
+from .signals import record, signals_of
 
 # Of a recipe's duels, the effects take about this many, spread over the run.
 # That measures them to a few Elo, and they cost the driver more than all else.
@@ -80,6 +85,11 @@ class Search(Stored, Rounds):
             self.split.end_training()
         return None
 
+    def take_measures(
+        self, plan: Plan, start: int, outcomes: Outcomes, notes: Mapping[str, Floats]
+    ) -> None:
+        record(plan.memo[MEASURES], self.seating, len(plan), start, outcomes, notes)
+
     def tell(self, round: int, plan: Plan, ranks: NDArray[np.int8]) -> None:
         self._rounds_out -= 1
         if plan.drawn.recipe:
@@ -96,7 +106,12 @@ class Search(Stored, Rounds):
                 np.bincount(first_points(checks), minlength=len(self._checked[1])),
             ]
         self.intake.take(round)
-        self.optimizer.tell(probes, scores)
+        if isinstance(self.optimizer, Auto) and MEASURES in plan.memo:
+            self.optimizer.tell(
+                probes, scores, signals_of(plan.memo[MEASURES], self.seating, ranks)
+            )
+        else:
+            self.optimizer.tell(probes, scores)
         share = MOST_EFFECT_DUELS / self.split.duels_in_all
         blocks, enough = probes.drawn(self._space), share * self.split.duels_asked
         while (not plan.drawn.pairs or self.effects.duels < enough) and (due := next(blocks, None)):
@@ -180,7 +195,8 @@ class Search(Stored, Rounds):
         if isinstance(probes, Recipe):
             drawn = self.drawing.drawn(probes, roster.reserve(2 * len(probes)), turn)
             others, checks, row = self._checkpoint(round, checkpoint_pairs)
-            return Plan("train", *others, checks, memo={"checkpoint": row}, drawn=drawn)
+            memo = {"checkpoint": row} | ({MEASURES: {}} if isinstance(probes, Steps) else {})
+            return Plan("train", *others, checks, memo=memo, drawn=drawn)
         if (ids := probes.player_ids) is None:
             ids = roster.enrol(probes.genomes, "probe", round)
         # The plan's rows are the optimiser's genomes, the start, the opponents and any checkpoint.

@@ -66,6 +66,26 @@ class Seating:
         first, second = (-(-side * self.seats // sides) for side in (1, 2))
         return _share(ranks, slice(0, first), slice(first, second))
 
+    def leads(self, by_place: Floats) -> Floats:
+        """By pair and game: the first side's mean, less that of the others at its table."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            ours, theirs = np.split(by_place, [self._first_places], axis=2)
+            return ours.mean(axis=2) - theirs.mean(axis=2)
+
+    def wins(self, ranks: NDArray[np.int8]) -> Floats:
+        """By pair and game: the first side's result at its table, from -1 to 1."""
+        ours, theirs = np.split(ranks, [self._first_places], axis=2)
+        return np.sign(theirs[..., None] - ours[..., None, :]).mean(axis=(2, 3))
+
+    def by_duel(self, leads: Floats) -> Floats:
+        """The first side's lead in each duel, from those in its pairs."""
+        return (leads[0::2] - leads[1::2]) / 2 if self.opponents else leads
+
+    @property
+    def _first_places(self) -> int:
+        """Those of the first of two sides."""
+        return 1 if self.opponents else -(-self.seats // 2)
+
 
 def _share(ranks: NDArray[np.int8], ours: slice, theirs: slice) -> Floats:
     meetings = ranks.shape[1] * (ours.stop - ours.start) * (theirs.stop - theirs.start)

@@ -69,7 +69,8 @@ class Training(Stored, Tournament):
         self.ladder.add(np.arange(len(players)), self.roster.genomes, "opponent")
         self.ladder.mark(np.arange(1), "start")
         self.champions = Champions(self.ladder)
-        self._split = BudgetSplit(seating.pairs_per_duel, optimizer.play_off)
+        duels = (self._pairs - self._verify_pairs) // seating.pairs_per_duel
+        self._split = BudgetSplit(seating.pairs_per_duel, optimizer.play_off(len(space), duels))
         self._split.raise_to(self._pairs, self._verify_pairs)
         self.search = Search(experiment, space, seating, self._split, self.champions)
         self.sampler = self.search.drawing if self.search.drawing.recipes else None
@@ -115,6 +116,11 @@ class Training(Stored, Tournament):
         self._errors += int(np.count_nonzero(outcomes.faults))
         self._voids += int(np.count_nonzero(is_void(outcomes.ranks))) * self._seats
         return self._phase.note(plan, start, outcomes)
+
+    def take_measures(
+        self, plan: Plan, start: int, outcomes: Outcomes, notes: Mapping[str, Floats]
+    ) -> None:
+        self.search.take_measures(plan, start, outcomes, notes)
 
     def seed_matters(self) -> None:
         self._seed_matters = True

@@ -185,12 +185,9 @@ class Climb:
 
     def _narrowest(self, centre: Floats) -> Floats:
         """The least width of each int. On a log scale it depends on the place."""
-        space = self._space
-        genomes = np.tile(space.start_genome, (2, 1))
-        around = (values_at(space, centre) + np.array([[-0.5], [0.5]])).clip(space.low, space.high)
-        genomes[:, space.columns] = around
-        step = np.ptp(space.points(genomes), axis=0) / np.maximum(np.ptp(around, axis=0), 0.5)
-        return (NARROWEST_IN_INTS * step * space.whole)[self._ordered]
+        point = np.zeros(len(self._space))
+        point[self._ordered] = centre
+        return NARROWEST_IN_INTS * self._space.int_widths(point)[self._ordered]
 
 
 def _played(sides: Floats, scores: Floats) -> Part:

@@ -5,9 +5,11 @@
                          ├─ none, few genes ────► climb
                          └─ none, many genes ───► scan
 
-On a small budget, the survey is a single scan that takes all of it.
+On a middling budget, the survey is a single scan that takes all of it. A small budget goes to an
+ascent instead of all these.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +19,15 @@ from ...run.state import State
 from ..interface import Budget, Optimizer
 from ..probes import Probes, Recipe
 from ..space import Floats, Space
+from .ascent import Ascent
 from .climb import Climb
 from .scan import Response, Scan
 from .scouting import Scouting
+from .steps import Steps
 from .survey import Survey
 
+# A budget is small with fewer duels than these, or than these for each gene.
+FEW_DUELS, FEW_DUELS_PER_GENE = 2500, 400
 # With more genes than this, a probe that strays far in some of them would be no contest.
 MOST_GENES_SCANNED = 128
 # With so few, a budget can place each gene more finely than a scan's levels.
@@ -30,6 +36,16 @@ SCOUTING_DUELS, SCOUTING_SHARE = 100, 0.05
 # A survey takes this share of the budget, if that is enough for two scans.
 SURVEY_SHARE, MOST_SCANS, SCAN_DUELS_PER_GENE = 0.4, 4, 200
 MEETING_SHARE, MOST_MEETING_DUELS = 0.04, 10_000
+
+
+def is_small(genes: int, duels: int) -> bool:
+    """Whether a budget goes to an ascent."""
+    return duels < max(FEW_DUELS, FEW_DUELS_PER_GENE * genes)
+
+
+def needs_play_off(genes: int, duels: int) -> bool:
+    """An ascent's answer has had to overcome the start, on more games than a play-off has."""
+    return not is_small(genes, duels)
 
 
 class AutoSettings(BaseModel):
@@ -55,10 +71,13 @@ class Auto:
 
     def __init__(self, space: Space, budget: Budget, settings: AutoSettings) -> None:
         self._space, self._budget, self._asked, self._told = space, budget, 0, 0
-        scouting = Stage("scouting", 0, min(SCOUTING_DUELS, int(SCOUTING_SHARE * budget.pairs)))
-        self._enter(scouting if len(space) <= MOST_GENES_SCANNED else Stage("climb", 0))
+        self._enter(self._first_stage())
 
     def ask(self, duels: int, rng: np.random.Generator) -> Probes | Recipe | None:
+        if isinstance(self._method, Ascent) and (first := self._first_stage()).name != "ascent":
+            if self._told < self._asked:
+                return None
+            self._enter(first)  # the budget has grown
         while (length := self._stage.length) is not None:
             if left := self._stage.began + length - self._asked:
                 duels = min(duels, left)
@@ -70,8 +89,15 @@ class Auto:
             self._asked += len(probes)
         return probes
 
-    def tell(self, probes: Probes | Recipe, scores: Floats) -> None:
-        self._method.tell(probes, scores)
+    def tell(
+        self, probes: Probes | Recipe, scores: Floats, signals: Mapping[str, Floats] = {}
+    ) -> None:
+        """`signals` are further measures of the duels, which only an ascent learns from."""
+        if isinstance(self._method, Ascent):
+            assert isinstance(probes, Steps)
+            self._method.tell(probes, scores, signals)
+        else:
+            self._method.tell(probes, scores)
         self._told += len(scores)
 
     def best(self) -> Floats:
@@ -88,6 +114,14 @@ class Auto:
         ends = self._stage.began + (self._stage.length or 0)
         if isinstance(self._method, Survey) and ends > self._budget.pairs:  # which has shrunk
             self._pool(self._method)
+
+    def _first_stage(self) -> Stage:
+        genes, left = len(self._space), self._budget.pairs - self._asked
+        if is_small(genes, left):
+            return Stage("ascent", self._asked)
+        if genes > MOST_GENES_SCANNED:
+            return Stage("climb", self._asked)
+        return Stage("scouting", self._asked, min(SCOUTING_DUELS, int(SCOUTING_SHARE * left)))
 
     def _advance(self) -> None:
         ended, now = self._method, self._told
@@ -122,6 +156,8 @@ class Auto:
         space = self._space if stage.origin is None else self._space.starting_at(stage.origin)
         if stage.name == "scouting":
             self._method: Optimizer = Scouting(space)
+        elif stage.name == "ascent":
+            self._method = Ascent(space, self._budget._replace(pairs=duels))
         elif stage.name == "survey":
             self._method = Survey(space, duels - stage.meeting, stage.scans)
         elif stage.name == "scan":
