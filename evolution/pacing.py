@@ -7,7 +7,7 @@ from ..analytics.store.interface import Store
 from ..analytics.store.manifest import read_manifest
 from ..analytics.wording import rate_text
 from ..cluster.pool.opening import open_pool
-from .kinds.entrants import MatchKind
+from .kinds.scheduled import ScheduledKind
 from .run.progress import Progress
 from .spec.experiment import MAX_GAMES
 from .spec.setup import Setup
@@ -32,20 +32,15 @@ def with_games_for_minutes(setup: Setup, store: Store, progress: Progress) -> Se
     games = int(float(f"{min(rate * left, MAX_GAMES):.2g}"))
     games = max(games, setup.kind.fewest_games(setup))
     progress.say(f"At {rate_text(rate)} games a second, --minutes {minutes:g} is {games:,} games.")
-    if outlook := setup.kind.outlook(setup, games):
-        progress.say(outlook)
     return replace(setup, experiment=experiment.model_copy(update={"games": games}))
 
 
 def _games_per_second(setup: Setup, seconds: float) -> float:
-    """The first player meets the others. Each worker's first batch is slow, and does not count."""
-    kind, players = MatchKind(), setup.kind.typical_players(setup)
-    experiment = setup.experiment.model_copy(update={"sprt": None, "games": MAX_GAMES})
-    match = replace(setup, experiment=experiment, players=players, identity={}, listed_seeds=None)
-    if len(players) > setup.seats:
-        match.identity["gauntlet"] = True
-    scheduler = kind.rehearsal(match)
-    with open_pool(kind.task(match, scheduler), experiment.placement) as pool:
+    """Each worker's first batch is slow, and does not count."""
+    kind, experiment = setup.kind, setup.experiment.model_copy(update={"sprt": None})
+    assert isinstance(kind, ScheduledKind)
+    (scheduler := kind.pilot(replace(setup, experiment=experiment))).begin()
+    with open_pool(kind.task(setup, scheduler), experiment.placement) as pool:
         games, busy, end = 0, 0.0, None  # the first two, of the batches that do not count
         all_games = 0
         while not scheduler.finished:

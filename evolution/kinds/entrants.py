@@ -81,7 +81,9 @@ class MatchKind(EntrantsKind):
         return max(1000 * self.lineups(setup), 100_000 if setup.experiment.sprt else 0)
 
     def outlook(self, setup: Setup, games: int) -> str:
-        return f"They can prove a lead of about {provable_elo(games):.0f} Elo or more."
+        if setup.experiment.sprt:
+            return ""
+        return f"{games:,} games can prove a lead of about {provable_elo(games):.0f} Elo or more."
 
     def tournament(self, setup: Setup, games: int) -> Match:
         return (Gauntlet if "gauntlet" in setup.identity else Match)(setup, games)

@@ -16,7 +16,7 @@ from ..run.run import Run
 from ..run.scheduler import Scheduler
 from ..run.state import VERSION
 from ..run.tournament import Tournament
-from ..spec.experiment import Experiment
+from ..spec.experiment import MAX_GAMES, Experiment
 from ..spec.games import resolve
 from ..spec.limits import idle_limits, with_own_limits
 from ..spec.programs import unplaced_options
@@ -94,6 +94,10 @@ class ScheduledKind(RunKind):
         (scheduler := self.schedule(setup)).begin()
         return scheduler
 
+    def pilot(self, setup: Setup) -> Scheduler:
+        """One whose first games take as long as the run's will, for measuring their rate."""
+        return self.schedule(setup, MAX_GAMES)
+
     def store(self, setup: Setup, say: Say) -> Store:
         store = setup.experiment.store()
         store = store or find_folder(open_store(RUNS_FOLDER), setup.info(), setup.originals, say)
@@ -112,6 +116,8 @@ class ScheduledKind(RunKind):
             restore_earlier_format(scheduler, run)
         elif run.work:
             scheduler.restore(run.work)
+        elif outlook := self.outlook(setup, games):
+            say(outlook)
         for rows in scheduler.begin():
             run.writer.add(rows)
         games = run.info.config["games"] = max(games, scheduler.games[0])

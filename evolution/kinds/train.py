@@ -9,6 +9,7 @@ from ...analytics.stats.intervals import provable_elo
 from ...analytics.store.interface import Store
 from ...analytics.store.manifest import RunInfo
 from ..run.roster import Player
+from ..run.scheduler import Scheduler
 from ..spec.genes import tuned_genes
 from ..spec.genome_file import CHAMPION
 from ..spec.resolver import Resolver, is_same_bot
@@ -46,15 +47,16 @@ class TrainKind(ScheduledKind):
     def fewest_games(self, setup: Setup) -> int:
         return 4 * setup.seats + (setup.experiment.verify_games or 0)
 
-    def typical_players(self, setup: Setup) -> list[Player]:
-        start, *others = setup.players
-        return [start, *(others[: len(setup.experiment.opponents)] or [start])]
+    def pilot(self, setup: Setup) -> Scheduler:
+        """Probes may play much faster than the start does against itself."""
+        games = self.usual_games(setup) + (setup.experiment.verify_games or 0)
+        return self.schedule(setup, games)
 
     def outlook(self, setup: Setup, games: int) -> str:
         seats = setup.seats
         games = seats * verify_pairs(games // seats, seats, setup.experiment.verify_games)
         elo = provable_elo(games if len(setup.players) == 1 else games // 2)
-        return f"Their verification can prove a gain of about {elo:.0f} Elo or more."
+        return f"The verification of {games:,} games can prove a gain of about {elo:.0f} Elo or more."
 
     def tournament(self, setup: Setup, games: int) -> Training:
         return Training(setup, games)

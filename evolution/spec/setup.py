@@ -69,10 +69,6 @@ class RunKind(ABC):
     def fewest_games(self, setup: "Setup") -> int:
         return setup.seats
 
-    def typical_players(self, setup: "Setup") -> list[Player]:
-        """Two or more, of which the first plays the others about as long as its own games last."""
-        return setup.players
-
     def outlook(self, setup: "Setup", games: int) -> str:
         """What so many games could prove, as a sentence, if that can be said."""
         return ""

@@ -7,8 +7,11 @@ from ...run.state import Stored, keys
 
 VERIFY_SHARE = 0.2
 MOST_VERIFY_GAMES = 100_000
-CHECKPOINTS = 9  # one after each tenth of the way, the champion aside
+# A larger budget suggests cheap games, for which a narrow interval is worth more than the saving.
+MOST_GAMES_STOPPING_EARLY = 10_000
 CHECKPOINT_SHARE = 0.03
+# Checkpoints part the search evenly. A small budget has fewer, so that each has about these pairs.
+FEWEST_CHECKPOINTS, MOST_CHECKPOINTS, CHECKPOINT_PAIRS = 3, 9, 10
 # Of what verification leaves. With fewer pairs than the least, a play-off would only toss a coin.
 PLAY_OFF_SHARE = 0.06
 FEWEST_PLAY_OFF_PAIRS, MOST_PLAY_OFF_PAIRS = 40, 15_000
@@ -96,10 +99,12 @@ class BudgetSplit(Stored):
         self.play_off = play_off if self.has_play_off and play_off >= FEWEST_PLAY_OFF_PAIRS else 0
         training -= self.play_off
         self.budget, self.train_until = budget, self.asked + training
-        self.checkpoint_every = math.ceil(training / (CHECKPOINTS + 1))
+        checking = training * CHECKPOINT_SHARE
+        count = min(max(int(checking // CHECKPOINT_PAIRS), FEWEST_CHECKPOINTS), MOST_CHECKPOINTS)
+        self.checkpoint_every = math.ceil(training / (count + 1))
         self.next_checkpoint = self.asked + self.checkpoint_every
-        self.checkpoint_pairs = max(1, round(training * CHECKPOINT_SHARE / CHECKPOINTS))
-        for_duels = max(training - self.checkpoint_pairs * CHECKPOINTS, training // 2)
+        self.checkpoint_pairs = max(1, round(checking / count))
+        for_duels = max(training - self.checkpoint_pairs * count, training // 2)
         self.duels_in_all = self.duels_asked + max(1, for_duels // self.pairs_per_duel)
 
     def next_round(self, most_duels: int) -> tuple[int, int]:

@@ -18,11 +18,11 @@ from .slopes import Slopes
 from .steps import Steps
 
 # By the end, a gene has moved this many widths for each standard error of its summed slope.
-PACE = 1.05
+PACE = 1.3
 # The rate times the duels in flight stays under this, or the centre would overshoot.
 SAFE_IN_FLIGHT = 5
 # A gene whose slope stays up has far to go. Each error past the first adds this share to its pace.
-BOOST, MOST_BOOST = 0.15, 2
+BOOST, MOST_BOOST = 0.2, 2
 # The sizes that summed slopes come in, in errors. The evidence says how common each is.
 SLOPE_SPREADS = np.array([0.1, 1, 2.5, 6])
 # A gene stays put while less than the first share of its slope is believed, and from the second on
@@ -34,12 +34,12 @@ EXCESS = (0.5, 2.5)
 RECENCY = 6
 LEAST_MOVE = 0.1  # in widths. A gene that has moved less keeps its start
 # From so many duels on, and so many for each gene, steps narrow and long steps are tried.
-SETTLED_DUELS, SETTLED_DUELS_PER_GENE = 1000, 40
-NARROWING = 0.25  # the power of the duels
+SETTLED_DUELS, SETTLED_DUELS_PER_GENE = 1000, 50
+NARROWING = 0.12  # the power of the duels
 # Steps grow back to this multiple of the largest quarter of the moves, by at most this factor.
 SHARE_OF_MOVES, MOST_WIDENING = 1.5, 2
 # Double steps from the start would carry the centre too far, so their duels count this much.
-CALIBRATION_WEIGHT = 0.4
+CALIBRATION_WEIGHT = 0.3
 # Evidence from wider steps fades as their ratio to this power.
 FADING = 1.5
 # An int is stepped less often once a step shows more than this, in deviations of a duel's result.

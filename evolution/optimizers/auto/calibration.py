@@ -11,8 +11,8 @@ from ...run.state import Stored, keys
 from ..space import Floats
 
 FIRST_WIDTH, WIDEST = 0.045, 0.2  # as shares of a gene's range
-# In logits: what a double step in all genes may lose against the start, about 60 to 100 Elo.
-LEAST_COST, MOST_COST = 0.33, 0.6
+# In logits: what a double step in all genes may lose against the start, about 70 to 110 Elo.
+LEAST_COST, MOST_COST = 0.4, 0.65
 # With more genes than these, the cost may grow as the root of their number.
 MANY_GENES = 30
 POWER = 1.3  # the cost grows as the width to this power: less than on a parabola

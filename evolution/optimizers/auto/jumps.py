@@ -18,7 +18,7 @@ WORTHS = np.array([-2, -1, -0.5, -0.25, -0.12, -0.06, -0.03, 0, 0.03, 0.06, 0.12
 # Most jumps harm. This prior counts as so many jumps, beside those of the bot itself.
 PRIOR = np.array([1, 1.5, 2, 2, 2, 2, 2, 4, 1, 0.8, 0.6, 0.3, 0.15, 0.05]) / 2
 # The share of duels that try a long step at first, and at most. The rate follows its promise.
-FIRST_RATE, MOST_RATE = 0.08, 0.5
+FIRST_RATE, MOST_RATE = 0.06, 0.5
 # The same for all the other values of a choice together. They are never dropped for good.
 FIRST_CHOICE_RATE, MOST_CHOICE_RATE, LEAST_CHOICE_RATE = 0.9, 0.95, 0.02
 # The centre follows when the chance of a gain is this high.
