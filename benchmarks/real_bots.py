@@ -34,14 +34,16 @@ class Case(NamedTuple):
 
 # The searches of Pentago and Titan are cut short, so that all of this takes hours and not days.
 CASES = {
-    "ghost": Case("ghost", {"bot": "quick"}, 20_000, 8000),
-    "risk": Case("risk", {}, 10_000, 2400),
-    "pentago": Case("pentago", {"start": {"nodes": 1000}}, 10_000, 4000),
-    "titan": Case("titan", {"bot": "classic", "start": {"evaluations": 30}}, 5000, 2000),
+    "ghost": Case("ghost", {"bot": "quick"}, 20_000, 3200),
+    "risk": Case("risk", {}, 10_000, 1200),
+    "pentago": Case("pentago", {"start": {"nodes": 1000}}, 10_000, 2000),
+    "titan": Case("titan", {"bot": "classic", "start": {"evaluations": 30}}, 5000, 1000),
     "ghost-cpp": Case(str(HERE.parent / "examples/ghost-cpp/experiment.toml"), {}, 1500, 600),
-    "othello": Case(Othello(), {}, 10_000, 16_000),
-    "othello-tuned": Case(Othello(), {}, 10_000, 16_000),
-    "cant-stop": Case(CantStop(), {}, 10_000, 8000),
+    "othello": Case(Othello(), {}, 10_000, 8000),
+    # It starts from the champion of 300,000 games.
+    "othello-tuned": Case(Othello(), {}, 10_000, 8000),
+    # No constant of `auto` was chosen on Titan, on the C++ bot or on this one.
+    "cant-stop": Case(CantStop(), {}, 10_000, 6000),
 }
 
 
@@ -95,22 +97,24 @@ class RealBot:
             members = json.loads(file.read_text()).values()
         return [encode(self.genes, genes) for genes in members]
 
-    def elo(self, genome, opponents, times=1):
-        """The mean score against these, as Elo. Every genome gets the same seeds."""
+    def elo(self, genome, opponents, seed, times=1):
+        """The mean score against these, as Elo."""
         pairs = np.arange(times * self.case.measuring // 2)
         lineups = np.column_stack([0 * pairs, 1 + pairs % len(opponents)])
         genomes = np.vstack([genome, opponents])
-        ranks = self.outcomes(genomes, lineups, np.random.default_rng([4, 4])).ranks
+        ranks = self.outcomes(genomes, lineups, np.random.default_rng([4, seed])).ranks
         return elo_of(half_points(ranks, slice(1), slice(1, None)).mean() / 4)
 
-    def gain(self, genome, panel=None):
+    def gain(self, genome, panel, seed):
         """Elo against a panel, less the start's."""
-        return self.elo(genome, self.panel(panel)) - self._baseline(panel)
+        if np.array_equal(genome, self.start):
+            return 0.0
+        return self.elo(genome, self.panel(panel), seed) - self.baseline(panel)
 
     @cache  # noqa: B019 - a benchmark keeps its bots to the end
-    def _baseline(self, panel):
+    def baseline(self, panel):
         """Its error is in every gain, so it gets more games."""
-        return self.elo(self.start, self.panel(panel), times=4)
+        return self.elo(self.start, self.panel(panel), seed=10**6, times=12)
 
 
 def _by_place(by_seat):

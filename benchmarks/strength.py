@@ -4,7 +4,8 @@ Optuna is a peer, with and without its WilcoxonPruner, and takes part if it is i
 """
 
 import argparse
-import time
+import multiprocessing
+from functools import partial
 
 import numpy as np
 from real_bots import CASES, RealBot
@@ -16,14 +17,20 @@ from tiltyard.evolution.kinds.training.budget import verify_pairs
 SMALL_BUDGETS = [1000, 2000, 4000, 10_000]
 
 
-def cells(bot, optimizer, games, seeds, panels):
-    """By panel: the median, the worst, and the mean with its standard error."""
+bots = {}  # loaded before the processes fork
+
+
+def gains(name, optimizer, games, panels, seed):
+    bot = bots[name]
     training = games - bot.seats * verify_pairs(games // bot.seats, bot.seats, None)
-    champions = [champion(bot, optimizer, training, seed) for seed in range(seeds)]
-    for panel in panels:
-        gains = np.array([bot.gain(genome, panel) for genome in champions])
-        error = gains.std(ddof=1) / np.sqrt(seeds)
-        yield f"{np.median(gains):+.0f} ({gains.min():+.0f}), {gains.mean():+.0f} ± {error:.0f}"
+    genome = champion(bot, optimizer, training, seed)
+    return [bot.gain(genome, panel, seed) for panel in panels]
+
+
+def cell(gains):
+    """The median, the worst, and the mean with its standard error."""
+    error = np.std(gains, ddof=1) / np.sqrt(len(gains))
+    return f"{np.median(gains):+.0f} ({min(gains):+.0f}), {np.mean(gains):+.0f} ± {error:.0f}"
 
 
 def main():
@@ -32,7 +39,7 @@ def main():
     parser.add_argument("--optimizers", nargs="+", choices=OPTIMIZERS, default=OPTIMIZERS)
     parser.add_argument("--games", nargs="+", type=int, help="as for train. Default: the bot's own")
     parser.add_argument("--small", action="store_true", help=f"{SMALL_BUDGETS}, on 15 seeds")
-    # The constants of `auto` were chosen on seeds from 100, and without Titan.
+    # The constants of `auto` were chosen on seeds from 100.
     parser.add_argument("--seeds", type=int, help="how many, from 0. Default: 5")
     parser.add_argument("--shared", action="store_true", help="also the reference folder's panel")
     args = parser.parse_args()
@@ -42,14 +49,17 @@ def main():
     print(f"Elo gained on {args.seeds} seeds: median (worst), mean ± standard error\n")
     print("| bot | games | panel |", " | ".join(args.optimizers), "|")
     print("|---" * (3 + len(args.optimizers)) + "|")
-    cases = [(name, games) for name in args.bots for games in budgets or [CASES[name].games]]
-    bots = {name: RealBot(name) for name in args.bots}
-    for name, games in cases:
-        bot = bots[name]
-        columns = [list(cells(bot, each, games, args.seeds, panels)) for each in args.optimizers]
-        for panel, *row in zip(panels, *columns, strict=True):
-            print(f"| {name} | {games:,} | {panel or 'own'} |", " | ".join(row), "|", flush=True)
-    print(f"\n{time.process_time():.0f} CPU seconds")
+    for name in args.bots:
+        bots[name] = RealBot(name)
+        for panel in panels:
+            bots[name].baseline(panel)
+        with multiprocessing.get_context("fork").Pool() as pool:
+            for games in budgets or [CASES[name].games]:
+                runs = (partial(gains, name, each, games, panels) for each in args.optimizers)
+                columns = [np.transpose(pool.map(run, range(args.seeds), 1)) for run in runs]
+                for panel, *row in zip(panels, *columns, strict=True):
+                    cells = " | ".join(map(cell, row))
+                    print(f"| {name} | {games:,} | {panel or 'own'} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from collections import deque
 from dataclasses import replace
 from importlib.util import find_spec
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
@@ -15,14 +16,18 @@ from tiltyard.ai.genes import encode
 from tiltyard.analytics.stats.outcomes import half_points
 from tiltyard.evolution.kinds.training.training import Training
 from tiltyard.evolution.optimizers.space import Space
+from tiltyard.evolution.optimizers.spsa import USUAL_PAIRS, USUAL_R_END, SpsaSettings
 from tiltyard.evolution.run.fixtures import MEASURES
 from tiltyard.evolution.run.roster import Player
 from tiltyard.evolution.spec.experiment import Experiment
 
-OPTIMIZERS = ["auto", "spsa", "cmaes", "genetic"]
+OPTIMIZERS = ["auto", "auto-without-ascent", "spsa", "spsa-expert", "cmaes", "genetic"]
 OPTIMIZERS += ["optuna", "optuna-wilcoxon"] if find_spec("optuna") else []
 # With its pruner, a trial plays up to so many blocks. Each block has the same seeds in all trials.
 BLOCKS = 10
+# fishtest's advice is a c_end of a twentieth of the range. Of the multiples of the default r_end
+# that were tried with it on these bots, those from 2 to 3 did best.
+EXPERT_C_END, EXPERT_R_FACTOR = 0.05, 2.5
 
 
 def score_against_start(game, genome, games, rng):
@@ -69,8 +74,6 @@ def train(game, games, **settings):
             training.take_measures(plan, 0, outcomes, notes={})
         training.note(plan, 0, outcomes)
         training.tell(number, plan, outcomes.ranks)
-        if training.decided:
-            in_flight.clear()
         training.roster.drain()
 
 
@@ -78,6 +81,13 @@ def champion(game, optimizer, games, seed, **settings):
     """After `games` games of training, with checkpoints and the play-off but no verification."""
     if optimizer.startswith("optuna"):
         return by_optuna(game, games, seed, pruning=optimizer == "optuna-wilcoxon")
+    if optimizer == "auto-without-ascent":
+        with mock.patch("tiltyard.evolution.optimizers.auto.optimizer.is_small", lambda *_: False):
+            return champion(game, "auto", games, seed, **settings)
+    if optimizer == "spsa-expert":
+        r_end = EXPERT_R_FACTOR * USUAL_R_END * (USUAL_PAIRS * game.seats / games) ** 0.5
+        tables = {"spsa": SpsaSettings(c_end=EXPERT_C_END, r_end=r_end)}
+        return champion(game, "spsa", games, seed, tables=tables, **settings)
     settings |= {"optimizer": optimizer, "seed": seed, "verify_games": game.seats}
     return np.array(encode(game.genes, train(game, games + game.seats, **settings).genes))
 

@@ -56,7 +56,9 @@ class TrainKind(ScheduledKind):
         seats = setup.seats
         games = seats * verify_pairs(games // seats, seats, setup.experiment.verify_games)
         elo = provable_elo(games if len(setup.players) == 1 else games // 2)
-        return f"The verification of {games:,} games can prove a gain of about {elo:.0f} Elo or more."
+        return (
+            f"The verification of {games:,} games can prove a gain of about {elo:.0f} Elo or more."
+        )
 
     def tournament(self, setup: Setup, games: int) -> Training:
         return Training(setup, games)

@@ -7,8 +7,6 @@ from ...run.state import Stored, keys
 
 VERIFY_SHARE = 0.2
 MOST_VERIFY_GAMES = 100_000
-# A larger budget suggests cheap games, for which a narrow interval is worth more than the saving.
-MOST_GAMES_STOPPING_EARLY = 10_000
 CHECKPOINT_SHARE = 0.03
 # Checkpoints part the search evenly. A small budget has fewer, so that each has about these pairs.
 FEWEST_CHECKPOINTS, MOST_CHECKPOINTS, CHECKPOINT_PAIRS = 3, 9, 10

@@ -22,7 +22,7 @@ from ...run.tournament import Rounds, Tournament
 from ...spec.genes import tuned_genes
 from ...spec.genome_file import CANDIDATE, CHAMPION, GenomeFile
 from ...spec.setup import Setup
-from .budget import MOST_GAMES_STOPPING_EARLY, BudgetSplit, verify_pairs
+from .budget import BudgetSplit, verify_pairs
 from .champions import Champions
 from .play_off import PlayOff
 from .result import TrainResult
@@ -75,10 +75,7 @@ class Training(Stored, Tournament):
         self.search = Search(experiment, space, seating, self._split, self.champions)
         self.sampler = self.search.drawing if self.search.drawing.recipes else None
         self._play_off = PlayOff(self.search, self.champions, seating)
-        may_stop = not experiment.verify_games and games <= MOST_GAMES_STOPPING_EARLY
-        self.verification = Verification(
-            self._split, self.champions, seating, setup.openings, may_stop
-        )
+        self.verification = Verification(self._split, self.champions, seating, setup.openings)
         self._findings: Findings | None = None  # of the present champion
         self._verdict_due = True  # false after a verification, until there is room for another
         self._seed_matters = False

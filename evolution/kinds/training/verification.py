@@ -26,8 +26,6 @@ from .seating import Rows, Seating
 FIELD_WEIGHT = 4
 # There are several checks, so each must be this many standard errors out before it warns.
 WARNING_Z = 2.6
-# It may stop early once the interval that holds at all times lies within this share of the lead.
-KNOWN_WITHIN = 0.5
 
 
 class Findings(BaseModel):
@@ -54,14 +52,8 @@ class Verification(Rounds):
     pairings: TwinPairings
 
     def __init__(
-        self,
-        split: BudgetSplit,
-        champions: Champions,
-        seating: Seating,
-        openings: int | None,
-        may_stop: bool,
+        self, split: BudgetSplit, champions: Champions, seating: Seating, openings: int | None
     ) -> None:
-        self._may_stop = may_stop
         self._split, self._champions = split, champions
         self._seating, self._openings = seating, openings
         self._named = range(1, len(champions.ladder.roster.named))
@@ -112,13 +104,7 @@ class Verification(Rounds):
         return self.pairings.note(plan, start, outcomes)
 
     def tell(self, round: int, plan: Plan, ranks: NDArray[np.int8]) -> None:
-        pairings = self.pairings
-        pairings.tell(round, plan, ranks)
-        # Other lines measure smaller differences, which need all their games.
-        if self._may_stop and len(pairings.targets) == 1 and not pairings.finished:
-            lead = self._measures([0])[0].verdict
-            if lead.measures_strength and lead.elo_low > (1 - KNOWN_WITHIN) * lead.elo > 0:
-                pairings.decided = pairings.cut_short = True
+        self.pairings.tell(round, plan, ranks)
 
     def shrink(self, pairs: int) -> None:
         """Play at most so many more."""

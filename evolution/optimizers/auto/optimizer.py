@@ -27,7 +27,7 @@ from .steps import Steps
 from .survey import Survey
 
 # A budget is small with fewer duels than these, or than these for each gene.
-FEW_DUELS, FEW_DUELS_PER_GENE = 2500, 400
+FEW_DUELS, FEW_DUELS_PER_GENE = 4500, 200
 # With more genes than this, a probe that strays far in some of them would be no contest.
 MOST_GENES_SCANNED = 128
 # With so few, a budget can place each gene more finely than a scan's levels.
