@@ -18,7 +18,7 @@ from .slopes import Slopes
 from .steps import Steps
 
 # By the end, a gene has moved this many widths for each standard error of its summed slope.
-PACE = 1.3
+PACE = 1.15
 # The rate times the duels in flight stays under this, or the centre would overshoot.
 SAFE_IN_FLIGHT = 5
 # A gene whose slope stays up has far to go. Each error past the first adds this share to its pace.

@@ -11,8 +11,11 @@ from ...run.state import Stored, keys
 from ..space import Floats
 
 FIRST_WIDTH, WIDEST = 0.045, 0.2  # as shares of a gene's range
-# In logits: what a double step in all genes may lose against the start, about 70 to 110 Elo.
-LEAST_COST, MOST_COST = 0.4, 0.65
+# In logits, of 174 Elo: what a double step in all genes loses against the start.
+USUAL_COST, MOST_COST = 0.45, 0.6
+# Too wide harms more than too narrow. So steps widen only where the first width costs less than the
+# second of these, and reach the usual cost only where it costs less than the first.
+CHEAP_COSTS = (0.22, 0.3)
 # With more genes than these, the cost may grow as the root of their number.
 MANY_GENES = 30
 POWER = 1.3  # the cost grows as the width to this power: less than on a parabola
@@ -31,7 +34,7 @@ class Calibration(Stored):
     def __init__(self, genes: int, duels: int) -> None:
         self._duels, self._length = duels, min(int(SHARE * duels), MOST_DUELS)
         self._allowance = max(genes / MANY_GENES, 1) ** 0.5
-        self._costs = self._allowance * (LEAST_COST * MOST_COST) ** 0.5 * np.exp(LOG_COSTS)
+        self._costs = self._allowance * USUAL_COST * np.exp(LOG_COSTS)
         self.width = self._reference = FIRST_WIDTH
         self.until, self._fits = self._length, np.zeros(len(LOG_COSTS))
 
@@ -44,7 +47,8 @@ class Calibration(Stored):
         misfits = len(leads) * (self._leads_at(width) - leads.mean()) ** 2 / (2 * variance)
         self._fits = self._fits * np.exp(-len(leads) / MEMORY) - misfits
         cost = np.exp(softmax(self._fits + LOG_PRIOR) @ np.log(self._costs)) / self._allowance
-        factor = np.clip(1, LEAST_COST / cost, MOST_COST / cost) ** (1 / POWER)
+        wanted = np.interp(cost, CHEAP_COSTS, (USUAL_COST, CHEAP_COSTS[1]))
+        factor = np.clip(1, wanted / cost, MOST_COST / cost) ** (1 / POWER)
         self.width = min(FIRST_WIDTH * float(factor), WIDEST)
         if self.width < self._reference / 2:
             self._reference, self.until = self.width, min(told + self._length, self._duels // 2)
