@@ -34,7 +34,10 @@ def test_a_training_stores_its_games_and_is_the_one_of_that_budget(
     monkeypatch.setattr(pacing, "_games_per_second", lambda *_: rates.pop(0))
     first = train(file := experiment("games = 10"), minutes=20.05, workers=1)
     assert (first.games, config(first)["games"], first.verification.games) == (600, 600, 120)
-    assert "600 games.\nTheir verification can prove a gain of about 89" in capsys.readouterr().err
+    assert (
+        "600 games.\nThe verification of 120 games can prove a gain of about 89"
+        in capsys.readouterr().err
+    )
     assert train(file, minutes=20.05, workers=1).games == 600 and rates == [1]
     assert stored_rows(train(file, games=600, out="same", workers=1).run) == stored_rows(first.run)
     longer = train(file, minutes=25, workers=1)

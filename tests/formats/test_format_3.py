@@ -12,6 +12,7 @@ from tiltyard.evolution.kinds.arena import standings
 
 OPTIMIZERS = ("auto", "spsa", "cmaes", "genetic", "sharing")
 RUNS = {name: (api.train, [], {"optimizer": name}) for name in OPTIMIZERS} | {
+    "ascent": (api.train, [], {"seed": 2}),
     "verifying": (api.train, [], {"seed": 1}),
     "play-off": (api.train, [], {"games": 4400}),
     "league": (api.league, ["a=default", "b=default", "c=default"], {"games": 120}),

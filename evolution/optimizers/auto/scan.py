@@ -173,7 +173,9 @@ def tell_scans(scans: list[Scan], recipe: Duels | Challenges, scores: Floats) ->
     evidence = [_Evidence(scan._means) for scan in scans]
     for duels, rng in recipe.blocks(scans[0]._space):
         at = duels.start
-        for scan, sums, levels in zip(scans, evidence, recipe.groups(duels, rng), strict=True):
+        for turn, levels in enumerate(recipe.groups(duels, rng)):
+            # After a survey was cut short, one scan learns from the duels of all that it pooled.
+            scan, sums = scans[turn % len(scans)], evidence[turn % len(scans)]
             count = levels.shape[2] * recipe.duels_per_seed
             scan._compare(sums, levels, scores[at : at + count])
             sums.duels, at = sums.duels + count, at + count

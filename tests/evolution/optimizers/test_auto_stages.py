@@ -42,16 +42,21 @@ def cyclic(tuning, budget, seed=0):
 
 def test_where_all_that_strays_loses_it_climbs_at_once(tuning, bowl):
     genes, elo = bowl(20)
-    run = tuning("auto", genes, lambda g: 2 * elo(g), (3000, 50, 3))
+    run = tuning("auto", genes, lambda g: 2 * elo(g), (5000, 83, 3))
     assert stages(run) == ["scouting", "climb"]
 
 
-def test_thousands_of_genes_are_not_scanned(tuning):
-    assert stages(tuning("auto", [UNIT] * 2000, gentle, (100, 25, 3))) == ["climb"]
+def test_many_genes_are_not_scanned(tuning):
+    assert stages(tuning("auto", [UNIT] * 129, gentle, (26_000, 2000, 3))) == ["climb"]
 
 
-def test_a_small_budget_goes_to_one_scan(tuning):
-    assert stages(tuning("auto", [UNIT] * 12, gentle, (3000, 50, 3))) == ["scouting", "survey"]
+@pytest.mark.parametrize(("genes", "duels"), [(2, 4400), (30, 5900), (2000, 100)])
+def test_a_small_budget_goes_to_an_ascent(tuning, genes, duels):
+    assert stages(tuning("auto", [UNIT] * genes, gentle, (duels, duels // 20, 3))) == ["ascent"]
+
+
+def test_a_middling_budget_goes_to_one_scan(tuning):
+    assert stages(tuning("auto", [UNIT] * 12, gentle, (5000, 83, 3))) == ["scouting", "survey"]
 
 
 @pytest.mark.parametrize(("genes", "last"), [(3, "climb"), (12, "scan")])

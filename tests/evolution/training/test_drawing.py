@@ -34,6 +34,7 @@ FLOAT, INT = (
     '{ default = 1, min = 0, max = 9, type = "int" }',
 )
 STAGES = {
+    "ascent": ({"FEW_DUELS": 10**6}, INT, {}),
     "climb": ({"MOST_GENES_SCANNED": 0}, FLOAT, {}),
     "climb with an int": ({"MOST_GENES_SCANNED": 0}, INT, {"opponents": [{"x": 0.1}, {"x": 0.3}]}),
     "scan": ({"FEW_GENES": 0}, INT, {}),
@@ -48,7 +49,7 @@ def test_the_stored_genomes_are_those_that_played_however_a_run_is_cut(
     constants, gene, settings = STAGES[stage]
     monkeypatch.setattr(probes, "MOST_DUELS_PER_BLOCK", 16)
     monkeypatch.setattr(Survey, "cyclic", lambda _: stage == "response")
-    for name, value in (constants | {"SCAN_DUELS_PER_GENE": 50}).items():
+    for name, value in ({"FEW_DUELS": 0, "SCAN_DUELS_PER_GENE": 50} | constants).items():
         monkeypatch.setattr(optimizer, name, value)
     path, settings = experiment("", GAME, GENES % gene), settings | {"parallel_games": 500}
     calm, wild = (inline("train", path, games=3000, chaos=chaos, **settings) for chaos in (None, 1))

@@ -6,9 +6,9 @@ from pathlib import Path
 from tiltyard.evolution.api import connect, train
 
 
-def test_a_small_training_holds_a_play_off_and_proves_its_champion(experiment):
+def test_a_small_training_needs_no_play_off_and_proves_its_champion(experiment):
     result = train(experiment(), games=4000, workers=1, out="run")
-    assert result.play_off.winner != "start"
+    assert result.play_off is None
     assert result.gain_proven
     assert result.genes["power"] > 1.1
     champion = json.loads(Path(result.champion).read_text())
