@@ -19,17 +19,19 @@ from .steps import Steps
 
 # By the end, a gene has moved this many widths for each standard error of its summed slope.
 PACE = 1.15
+# Fewer duels than these support less: the pace falls as their number to this power.
+FULL_PACE_DUELS, PACE_POWER = 4000, 0.2
 # The rate times the duels in flight stays under this, or the centre would overshoot.
 SAFE_IN_FLIGHT = 5
 # A gene whose slope stays up has far to go. Each error past the first adds this share to its pace.
-BOOST, MOST_BOOST = 0.2, 2
+BOOST, MOST_BOOST = 0.15, 2
 # The sizes that summed slopes come in, in errors. The evidence says how common each is.
 SLOPE_SPREADS = np.array([0.1, 1, 2.5, 6])
 # A gene stays put while less than the first share of its slope is believed, and from the second on
 # it moves in full.
 BELIEVED = (0.08, 0.5)
 # All genes move, in part and in full, once their slopes together exceed noise by so many errors.
-EXCESS = (0.5, 2.5)
+EXCESS = (0, 2)
 # The answer is the mean of the centres, in which duel number t counts as t to this power.
 RECENCY = 6
 LEAST_MOVE = 0.1  # in widths. A gene that has moved less keeps its start
@@ -39,7 +41,7 @@ NARROWING = 0.12  # the power of the duels
 # Steps grow back to this multiple of the largest quarter of the moves, by at most this factor.
 SHARE_OF_MOVES, MOST_WIDENING = 1.5, 2
 # Double steps from the start would carry the centre too far, so their duels count this much.
-CALIBRATION_WEIGHT = 0.3
+CALIBRATION_WEIGHT = 0.6
 # Evidence from wider steps fades as their ratio to this power.
 FADING = 1.5
 # An int is stepped less often once a step shows more than this, in deviations of a duel's result.
@@ -56,7 +58,8 @@ class Ascent(Stored):
     def __init__(self, space: Space, budget: Budget) -> None:
         self._space, self._is_self_play, genes = space, budget.self_play, len(space)
         safe = SAFE_IN_FLIGHT * max(genes / MANY_GENES, 1) / (budget.round_pairs * budget.lag)
-        self._rate = min(PACE / max(budget.pairs, 1) ** 0.5, safe)
+        pace = PACE * min(max(budget.pairs, 1) / FULL_PACE_DUELS, 1) ** PACE_POWER
+        self._rate = min(pace / max(budget.pairs, 1) ** 0.5, safe)
         self._settled = max(SETTLED_DUELS, SETTLED_DUELS_PER_GENE * genes)
         self._calibration, self._slopes = Calibration(genes, budget.pairs), Slopes(genes)
         self._jumps, self._asked, self._told = Jumps(space), 0, 0

@@ -20,8 +20,11 @@ CHEAP_COSTS = (0.22, 0.3)
 MANY_GENES = 30
 POWER = 1.3  # the cost grows as the width to this power: less than on a parabola
 # The costs that the first width may have, as logarithms over the usual one, and their prior.
+# Its long tail is for bounds that are far too wide.
 LOG_COSTS = np.linspace(-4, 12, 81)
-LOG_PRIOR = -np.hypot(1, LOG_COSTS / 0.8)
+LOG_PRIOR = np.where(
+    LOG_COSTS < 0, -((LOG_COSTS / 0.65) ** 2) / 2, 1 - np.hypot(1, LOG_COSTS / 0.6)
+)
 SHARE, MOST_DUELS = 0.1, 250
 MEMORY = 150  # duels. The power is only rough, so other widths tell less.
 
