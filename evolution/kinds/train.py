@@ -8,6 +8,7 @@ from ...ai.genes import Gene
 from ...analytics.stats.intervals import provable_elo
 from ...analytics.store.interface import Store
 from ...analytics.store.manifest import RunInfo
+from ...runner.files.installed import is_file
 from ..run.roster import Player
 from ..run.scheduler import Scheduler
 from ..spec.genes import tuned_genes
@@ -27,7 +28,11 @@ class TrainKind(ScheduledKind):
 
     def players(self, resolver: Resolver) -> list[Player]:
         experiment, bot = resolver.experiment, resolver.own_bot
-        start = resolver.player(experiment.start or {}, experiment.base("from"))
+        name, base = experiment.start or {}, experiment.base("from")
+        is_path = isinstance(name, str) and name not in resolver.game.bots
+        if is_path and is_file(base / f"{name}/{CHAMPION}"):
+            name = f"{name}/{CHAMPION}"  # a run's folder stands for its champion
+        start = resolver.player(name, base)
         if "bot" in experiment.model_fields_set and not is_same_bot(start.bot, bot):
             raise InputError(f"--from is a genome of {start.bot.name}, not of {experiment.bot}")
         opponents = resolver.players(experiment.opponents, experiment.base("opponents"))

@@ -24,7 +24,7 @@ from ...runner.sources.source import Source
 from ...runner.specs import GameSpec
 from ..run.roster import Player
 from .experiment import Experiment, PlayerName
-from .genome_file import CHAMPION, GenomeFile
+from .genome_file import GenomeFile
 from .sources import Use
 
 _LABELLED = re.compile(r"([^=:/]+)=(.+)", re.DOTALL)
@@ -176,7 +176,6 @@ class Resolver(ABC):
         return self._from_source(name, base, use, files)
 
     def _from_file(self, path: Path) -> Player:
-        path = path / CHAMPION if path.is_dir() else path  # a run stands for its champion
         file = GenomeFile.read(path)
         games = {(file.game or self.game.name).lower(), self.game.name.lower()}
         if len(games) > 1 and games.intersection(game_names()):

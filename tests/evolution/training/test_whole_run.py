@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 
 from tiltyard.evolution.api import connect, train
+from tiltyard.evolution.kinds.registry import set_up
+from tiltyard.evolution.spec.experiment import Experiment
 
 
 def test_a_small_training_needs_no_play_off_and_proves_its_champion(experiment):
@@ -18,3 +20,10 @@ def test_a_small_training_needs_no_play_off_and_proves_its_champion(experiment):
         assert database.sql("SELECT status FROM runs").fetchall() == [("finished",)]
     assert phases["train"] + phases["verify"] == 4000
     assert phases["verify"] >= result.verification.games > 0
+
+
+def test_a_runs_folder_stands_for_its_champion(experiment):
+    Path("old run").mkdir()
+    Path("old run/champion.json").write_text('{"genes": {"power": 2.5}}')
+    setup = set_up("train", Experiment.load(experiment(), start="old run"))
+    assert setup.players[0].genome[0] == 2.5
