@@ -1,6 +1,6 @@
 """Sid Sackson's dice game Can't Stop, with a bot of whole numbers. A case for comparing tuners.
 
-The bot is Michael Keller's Rule of 28, with the genes that Glenn and Aloi (2009) gave it. It adds
+The bot is Michael Keller's Rule of 28, with genes as in Jim Glenn's general form of it. It adds
 up the risk of a turn, and stops at a threshold. Columns 2 and 12 are alike, and so on inwards.
 """
 

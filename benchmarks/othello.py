@@ -1,7 +1,7 @@
 """Othello, with a bot that looks one move ahead. It is a case for comparing tuners.
 
-As in Lucas and Runarsson (2006), one move in ten is random. The weights of the squares start at the
-standard heuristic of Yoshioka, Ishii and Ito (1999).
+One move in ten is random. The weights of the squares start at the standard heuristic player of the
+literature, as in Szubert and others, "Coevolutionary Temporal Difference Learning for Othello".
 """
 
 import numpy as np

@@ -21,13 +21,12 @@ from tiltyard.evolution.run.fixtures import MEASURES
 from tiltyard.evolution.run.roster import Player
 from tiltyard.evolution.spec.experiment import Experiment
 
-OPTIMIZERS = ["auto", "auto-without-ascent", "spsa", "spsa-expert", "cmaes", "genetic"]
+OPTIMIZERS = ["auto", "auto-without-ascent", "spsa", "spsa-tuned", "cmaes", "genetic"]
 OPTIMIZERS += ["optuna", "optuna-wilcoxon"] if find_spec("optuna") else []
 # With its pruner, a trial plays up to so many blocks. Each block has the same seeds in all trials.
 BLOCKS = 10
-# fishtest's advice is a c_end of a twentieth of the range. Of the multiples of the default r_end
-# that were tried with it on these bots, those from 2 to 3 did best.
-EXPERT_C_END, EXPERT_R_FACTOR = 0.05, 2.5
+# The best of those tried on Ghost, Risk, Pentago and Othello. The second multiplies the default.
+TUNED_C_END, TUNED_R_FACTOR = 0.05, 2.5
 
 
 def score_against_start(game, genome, games, rng):
@@ -84,9 +83,9 @@ def champion(game, optimizer, games, seed, **settings):
     if optimizer == "auto-without-ascent":
         with mock.patch("tiltyard.evolution.optimizers.auto.optimizer.is_small", lambda *_: False):
             return champion(game, "auto", games, seed, **settings)
-    if optimizer == "spsa-expert":
-        r_end = EXPERT_R_FACTOR * USUAL_R_END * (USUAL_PAIRS * game.seats / games) ** 0.5
-        tables = {"spsa": SpsaSettings(c_end=EXPERT_C_END, r_end=r_end)}
+    if optimizer == "spsa-tuned":
+        r_end = TUNED_R_FACTOR * USUAL_R_END * (USUAL_PAIRS * game.seats / games) ** 0.5
+        tables = {"spsa": SpsaSettings(c_end=TUNED_C_END, r_end=r_end)}
         return champion(game, "spsa", games, seed, tables=tables, **settings)
     settings |= {"optimizer": optimizer, "seed": seed, "verify_games": game.seats}
     return np.array(encode(game.genes, train(game, games + game.seats, **settings).genes))
