@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test lint docs wheel bench install
+.PHONY: demo quick test lint docs wheel rehearse bench install
 
 # Python keeps the bytecode of what the demo imports, so the install need not compile it all.
 demo: export PYTHONDONTWRITEBYTECODE :=
@@ -40,6 +40,11 @@ docs: .venv/installed-dev
 
 wheel: .venv/installed
 	bash .ci/wheel $(BIN)/python
+
+# Starts clusters on machines that are namespaces of this one. It needs root, on Debian or Ubuntu.
+# ONLY=rehearsal/test_ssh.py runs a part.
+rehearse: .venv/installed-dev
+	$(BIN)/python rehearsal/run.py $(ONLY)
 
 # Takes about an hour, on an idle machine. `pip install ".[peers]"` adds the peers.
 bench: .venv/installed

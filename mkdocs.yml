@@ -42,7 +42,10 @@ nav:
           - Watch replays and play: playing.md
       - Use more machines:
           - Run on a cluster: cluster.md
+          - Use your own machines: own-machines.md
           - Set up AWS: aws.md
+          - Set up Google Cloud: gcp.md
+          - Bound the cost: costs.md
       - Switch from another tool:
           - Contest runners and tuners: migrating.md
           - fastchess, cutechess or OpenBench: from-fastchess.md
@@ -62,5 +65,6 @@ nav:
           - Obelisk's pipeline: games/obelisk-pipeline.md
       - Performance: performance.md
       - Strength: strength.md
+      - What was tested of clusters: rehearsal.md
       - Architecture: architecture.md
       - Changelog: repository/CHANGELOG.md

@@ -3,20 +3,20 @@
 import sys
 from collections.abc import Sequence
 from json import dumps
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Argument, Option, Typer
 
 from ..ai.errors import InputError
 from ..cluster.errors import ClusterError
 from ..evolution.display import printable
-from ..evolution.run.progress import duration
 from . import flags
 from .output import show, show_table
-from .reaching import ClusterFile, Url, reach
+from .reaching import ClusterFile, Url, reach, recall
 
 if TYPE_CHECKING:
-    from ..cluster.jobs.client import Job, Jobs
+    from ..cluster.jobs.client import Job, JobList, Jobs
+    from ..evolution.jobs.overview import Listed
 
 app = Typer(help="List, watch, stop and fetch submitted runs.", no_args_is_help=True)
 
@@ -25,13 +25,18 @@ Newest = Annotated[str | None, Argument(metavar="[ID]", help="Default: the newes
 
 @app.command("list")
 def list_jobs(address: Url = None, cluster: ClusterFile = None, json: flags.Json = False) -> None:
-    """Show the cluster's jobs, the oldest first."""
-    with reach(address, cluster) as jobs:
-        listed = jobs.all()
+    """Show the cluster's jobs, the oldest first, each with its progress and its verdict so far."""
+    from ..evolution.jobs.overview import list_jobs, remarks_on
+
+    with recall(address, cluster) as jobs:
+        listed, state = list_jobs(jobs), jobs.cluster()
     if json:
-        print(dumps({"jobs": [described(job) for job in listed]}))
+        problem = state and state.problem and state.problem.text
+        print(dumps({"jobs": [each.as_json() for each in listed], "problem": problem}))
     else:
         show_jobs(listed)
+        for remark in remarks_on(state):
+            show(remark)
 
 
 @app.command()
@@ -42,7 +47,7 @@ def logs(
     cluster: ClusterFile = None,
 ) -> None:
     """Show a job's progress and its result."""
-    with reach(address, cluster) as jobs:
+    with recall(address, cluster) as jobs:
         job = jobs.get(id) if id else jobs.newest()
         if follow:
             follow_to_end(jobs, job, sys.stdout)
@@ -58,10 +63,13 @@ def stop(
     json: flags.Json = False,
 ) -> None:
     """Stop a job after a last commit. Submitting it again resumes it."""
+    from ..evolution.jobs.overview import Listed
+
     with reach(address, cluster) as jobs:
         job = jobs.stop(jobs.get(id) if id else _only_active(jobs))
+        state = jobs.state(job)
     if json:
-        print(dumps(described(job)))
+        print(dumps(Listed(job, state).as_json()))
     elif job.status == "stopped":
         show(f"{job.id} is stopped. Submit it again to resume.")
     else:
@@ -81,7 +89,7 @@ def fetch(
     """Copy a job's run to this machine, as far as it has come."""
     from ..evolution.jobs import fetching
 
-    with reach(address, cluster) as jobs:
+    with recall(address, cluster) as jobs:
         id = id.strip() if id else jobs.newest().id
         if any(job.id == id and job.status == "pending" for job in jobs.all()):
             raise InputError(f"{id} has not started yet, so there is nothing to fetch")
@@ -93,7 +101,7 @@ def fetch(
         show(f"Run: {run} ({games:,} games, {status})")
 
 
-def follow_to_end(jobs: "Jobs", job: "Job", stream: TextIO) -> None:
+def follow_to_end(jobs: "JobList", job: "Job", stream: TextIO) -> None:
     try:
         for text in jobs.follow(job):
             print(printable(text), end="", file=stream, flush=True)
@@ -104,23 +112,9 @@ def follow_to_end(jobs: "Jobs", job: "Job", stream: TextIO) -> None:
         raise ClusterError(f"{job.id} failed: {jobs.failure(job).splitlines()[0]}")
 
 
-def described(job: "Job") -> dict[str, Any]:
-    return {
-        "job": job.id,
-        "status": job.status,
-        "run": job.labels.get("run"),
-        "started_at": job.started_at.isoformat(timespec="seconds"),
-        "seconds": round(job.seconds, 1),
-    }
-
-
-def show_jobs(jobs: "Sequence[Job]") -> None:
-    rows = [
-        [job.id, job.status, f"{job.started_at.astimezone():%Y-%m-%d %H:%M}", duration(job.seconds)]
-        for job in jobs
-    ]
-    if rows:
-        show_table(["job", "status", "started", "time"], rows)
+def show_jobs(jobs: "Sequence[Listed]") -> None:
+    if jobs:
+        show_table(list(jobs[0].cells()), [list(each.cells().values()) for each in jobs])
     else:
         show("No jobs.")
 

@@ -15,6 +15,11 @@ def show(text: str = "") -> None:
     print(printable(text))
 
 
+def say(text: str) -> None:
+    """Progress and warnings, which are no part of the result."""
+    print(printable(text), file=sys.stderr)
+
+
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(as_text([TextTable(header, list(rows))]))
 

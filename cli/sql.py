@@ -12,6 +12,7 @@ from ..analytics.errors import RunError
 from ..analytics.store.cells import Rows, csv_lines, json_of, rows_of, table_cell
 from ..evolution.display import printable
 from .output import show_table
+from .reaching import OfCluster, readable_runs
 
 TABLE_ROWS = 1000
 
@@ -28,8 +29,14 @@ def sql(
     runs: Annotated[str, Argument(metavar="RUNS", help="A run, or a folder of runs.")],
     query: Annotated[str, Argument(metavar="QUERY", help="DuckDB SQL. Try SHOW TABLES.")],
     format: Annotated[Format, Option(case_sensitive=False)] = Format.table,
+    cluster: OfCluster = None,
 ) -> None:
     """Query runs with SQL, also while they are going."""
+    with readable_runs(runs, cluster) as place:
+        _answer(place, query, format)
+
+
+def _answer(runs: str, query: str, format: Format) -> None:
     import duckdb
 
     from ..analytics.store.reader import Commit, foreign_files, read_through

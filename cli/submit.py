@@ -11,12 +11,12 @@ from typer import Argument, Option
 
 from ..ai.errors import InputError
 from ..analytics.store.locations import open_store
-from ..evolution.display import printable
 from . import flags
+from .cluster import start_if_down
 from .jobs import follow_to_end
 from .match import Bounds, Model, sprt_table
-from .output import show
-from .reaching import ClusterFile, Url, reach
+from .output import say, show
+from .reaching import ClusterFile, Url, cluster_name, open_cluster, reach
 
 if TYPE_CHECKING:
     from ..evolution.jobs.submission import Pipeline
@@ -75,6 +75,21 @@ def submit(
     workers: Workers = None,
     max_workers: Annotated[int | None, Option(metavar="N", help="At most this many.")] = None,
     max_hours: Annotated[float | None, Option(metavar="H", help="Stop after this long.")] = None,
+    max_machine_hours: Annotated[
+        float | None, Option(metavar="H", help="Stop once a cloud has billed this much.")
+    ] = None,
+    max_cost: Annotated[
+        float | None, Option(metavar="MONEY", help="The same, by the prices in the cluster file.")
+    ] = None,
+    priority: Annotated[int, Option(metavar="N", help="A higher one gets its cores first.")] = 0,
+    queue: Annotated[
+        bool, Option("--queue", help="Wait for earlier jobs, and for any of higher priority.")
+    ] = False,
+    webhook: Annotated[
+        str | None,
+        Option(metavar="URL", envvar="TILTYARD_WEBHOOK", help="Post the outcome there, as JSON."),
+    ] = None,
+    up: Annotated[bool, Option("--up", help="Start the cluster if it is down.")] = False,
     out: Out = None,
     estimate: Annotated[
         bool, Option("--estimate", help="Only say what it may cost, and submit nothing.")
@@ -82,6 +97,8 @@ def submit(
     json: flags.Json = False,
 ) -> None:
     """Start a run on a cluster, where it goes on without this machine. Repeat it to resume."""
+    from ..cluster.jobs.options import JobOptions
+    from ..cluster.machines.file import checked
     from ..evolution.jobs import costs
     from ..evolution.jobs.submission import Submission
 
@@ -95,6 +112,13 @@ def submit(
         raise InputError("--seeds needs --kind match or --kind league")
     if kind != JobKind.train and (optimizer or bot or start or opponents or field):
         raise InputError("--optimizer, --bot, --from, --opponent and --field need --kind train")
+    given = {"max_machine_hours": max_machine_hours, "max_cost": max_cost, "webhook": webhook}
+    job_options = checked(JobOptions, given | {"priority": priority, "queue": queue}, "")
+    name = cluster_name(address, cluster)
+    machines = open_cluster(name) if name else None
+    fleet = machines and machines.fleet()
+    if (max_machine_hours or max_cost) and not (machines and machines.is_cloud):
+        raise InputError("--max-machine-hours and --max-cost need --cluster with a cloud's file")
     run = {
         "entrants": entrants or None,
         "optimizer": optimizer,
@@ -120,16 +144,26 @@ def submit(
         setup = _setup(game, kind, run, effort)
         submission = Submission(setup, json)
         for remark in filter(None, (*setup.remarks, str(setup.files))):
-            _say(remark)
+            say(remark)
         if costs.can_be_timed(setup):
-            _say("Timing a few games here. A built-in game compiles first, once per machine.")
-        cost = costs.estimate(setup)
+            say("Timing a few games here. A built-in game compiles first, once per machine.")
+        cost = costs.estimate(setup, fleet)
     if estimate:
         show(dumps({"estimate": cost}) if json else cost)
         return
-    _say(cost)
+    say(cost)
+    if name and machines:
+        start_if_down(name, machines, up)
     with reach(address, cluster) as jobs:
-        job = submission.send(jobs)
+        if machines:
+            jobs.supervise(machines.is_cloud)
+        if max_cost and not (
+            (state := jobs.cluster()) and state.spending and state.spending.prices
+        ):
+            raise InputError(
+                f"--max-cost needs `prices`. Add them to {name}, and repeat `cluster up`."
+            )
+        job = submission.send(jobs, job_options)
         show(dumps({"job": job}) if json else job)
         sys.stdout.flush()
         if follow:
@@ -137,7 +171,7 @@ def submit(
         elif not json:
             where = ["--address", address] if address else ["--cluster", cluster] if cluster else []
             command = shlex.join(["tiltyard", "jobs", "logs", job, "--follow", *where])
-            _say(f"Submitted. To watch it: {command}")
+            say(f"Submitted. To watch it: {command}")
 
 
 def _setup(game: str, kind: JobKind, run: dict[str, Any], effort: dict[str, Any]) -> "Setup":
@@ -148,7 +182,7 @@ def _setup(game: str, kind: JobKind, run: dict[str, Any], effort: dict[str, Any]
 
     if kind != JobKind.arena:
         experiment = Experiment.load(game, **run, **effort)
-        return observed(set_up(kind.value, experiment.model_copy(update={"submitted": True})), _say)
+        return observed(set_up(kind.value, experiment.model_copy(update={"submitted": True})), say)
     if any(value is not None for value in run.values()):
         raise InputError(
             "an arena has its own folder, settings and bots. Its job takes only --games, "
@@ -170,7 +204,3 @@ def _pipeline(game: str, settings: dict[str, Any]) -> "Pipeline":
     Experiment.load("obelisk", **given)  # checks the values
     games, seed, workers, out = map(given.get, Pipeline._fields)
     return Pipeline(games, seed, workers, out or f"obelisk-{seed or 0}")
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr)

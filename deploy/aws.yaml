@@ -1,10 +1,19 @@
 # An autoscaling cluster on AWS. docs/aws.md goes through it.
-# Create the stack in aws-account.yaml first, and put its bucket's name in TILTYARD_RUNS below.
+# By hand: create the stack in aws-account.yaml, and put its bucket's name in TILTYARD_RUNS below.
+# By hand: `tiltyard cluster init aws` does both.
 cluster_name: tiltyard # the head's rights are tied to this name
 max_workers: 8 # the cap on machines, here and under `worker`
 upscaling_speed: 8
 idle_timeout_minutes: 3
 auth_mode: token
+
+metadata:
+  tiltyard:
+    idle_minutes: 30 # then the cluster ends itself, once every run is in the bucket
+    max_machine_hours: 200 # it also ends itself once so much is billed since its head was launched
+    # With the price of an hour of each node type, bills are also in money, and can have a cap in it.
+    # prices: { head: 0.12, worker: 0.35 }
+    # max_cost: 50
 
 provider:
   type: aws

@@ -1,4 +1,4 @@
-# A head and two workers in containers. docs/cluster.md has the commands.
+# A head and two workers in containers. docs/own-machines.md has the commands.
 name: tiltyard
 
 x-node: &node

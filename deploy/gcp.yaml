@@ -1,10 +1,18 @@
-# An autoscaling cluster on Google Cloud. docs/cluster.md has the commands that prepare a project.
-# Put the project's id in three places below. The bucket is named after it.
+# An autoscaling cluster on Google Cloud. docs/gcp.md goes through it.
+# By hand: put the project's id in three places below, or let `tiltyard cluster init gcp` do it.
 cluster_name: tiltyard
 max_workers: 8 # the cap on machines, here and under `worker`
 upscaling_speed: 8
 idle_timeout_minutes: 3
 auth_mode: token
+
+metadata:
+  tiltyard:
+    idle_minutes: 30 # then the cluster ends itself, once every run is in the bucket
+    max_machine_hours: 200 # it also ends itself once so much is billed since its head was launched
+    # With the price of an hour of each node type, bills are also in money, and can have a cap in it.
+    # prices: { head: 0.12, worker: 0.35 }
+    # max_cost: 50
 
 provider:
   type: gcp

@@ -1,5 +1,5 @@
 # One run on a Ray cluster of its own, which grows from zero workers and is deleted at the end.
-# docs/cluster.md has the commands. Put in your image, built from deploy/Dockerfile, and bucket.
+# docs/own-machines.md has the commands. Put in your bucket, and your image of deploy/Dockerfile.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
@@ -10,6 +10,8 @@ spec:
   runtimeEnvYAML: |
     env_vars: { RAY_JOB_STOP_WAIT_TIME_S: "30" }
   backoffLimit: 3 # after a lost head, a new cluster resumes the run
+  # For each attempt. Reaching it ends the job for good, so all four take at most four times this.
+  activeDeadlineSeconds: 21600
   shutdownAfterJobFinishes: true
   ttlSecondsAfterFinished: 60
   rayClusterSpec:

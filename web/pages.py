@@ -1,5 +1,6 @@
 """HTML from the templates, in which every value is escaped."""
 
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -18,6 +19,8 @@ from ..analytics.wording import (
 )
 
 STATIC = Path(__file__).with_name("static")
+# Those that only the server of this request has, each as its name and its address.
+MORE_TABS = ContextVar[tuple[tuple[str, str], ...]]("more_tabs", default=())
 
 templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -60,6 +63,7 @@ templates.filters |= {"text": text_of, "folder": folder_of, "minus": _minus, "ra
 templates.globals |= {"elo_text": elo_text, "one_sided": one_sided}
 templates.globals |= {"effect_words": effect_words, "effect_interval": effect_interval}
 templates.globals |= {"effects_cannot_tell": EFFECTS_CANNOT_TELL}
+templates.globals |= {"more_tabs": lambda: list(MORE_TABS.get())}
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -6,12 +6,16 @@ import secrets
 import socket
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import uvicorn
 
 from ..ai.errors import InputError
 from .app import create_app
 from .guard import Guard
+
+if TYPE_CHECKING:
+    from ..evolution.jobs.following import Follower
 
 
 class Server:
@@ -24,6 +28,7 @@ class Server:
         port: int = 0,
         token: str | None = None,
         hosts: Iterable[str] = (),
+        follower: "Follower | None" = None,
     ) -> None:
         if token is not None and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
             raise InputError("a token needs 16 or more letters, digits, `-`, `_`, `.` or `~`.")
@@ -37,7 +42,7 @@ class Server:
             host = socket.gethostname()
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.link = f"{self.url}/?token={token}" if token else f"{self.url}/"
-        self.app = create_app(runs, Guard(token, frozenset(names)))
+        self.app = create_app(runs, Guard(token, frozenset(names)), follower)
         self._server = uvicorn.Server(
             uvicorn.Config(self.app, log_level="warning", timeout_graceful_shutdown=3)
         )

@@ -63,6 +63,18 @@ def llr(games: Numbers, values: Numbers, bounds: tuple[float, float]) -> Figure:
     return figure
 
 
+def usage(moments: Sequence[str], counts: Mapping[str, Numbers], unit: str) -> Figure:
+    """Counts by their names. Each holds from its moment until the next."""
+    traces = []
+    for number, (name, values) in enumerate(counts.items()):
+        line = {"color": "--accent" if number == 0 else "--muted", "width": 2.2, "shape": "hv"}
+        trace = {"x": list(moments), "y": _short(values), "mode": "lines", "line": line}
+        traces.append(trace | {"name": name, "showlegend": len(counts) > 1})
+    most = max(max(values) for values in counts.values())
+    upright = _whole_axis(unit, [most]) | {"range": [-0.03 * (most or 1), 1.1 * most or 1]}
+    return _figure(traces, {"type": "date"}, upright)
+
+
 def generations(rows: Sequence[Row], start: float) -> Figure:
     x = [row["generation"] for row in rows]
     traces = [*_spread(rows), _level(x, start, "--muted")]

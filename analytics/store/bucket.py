@@ -21,6 +21,9 @@ from .folder import Folder
 IMPATIENT = {"max_retries": 4, "retry_timeout": timedelta(seconds=10)}
 PATIENT = {"max_retries": 60, "retry_timeout": timedelta(minutes=4)}
 LONGEST_PAUSE = 10
+# obstore gives a whole request 30 seconds. A file gets as long again for each of these parts, which
+# is what a line of 2 Mbit/s carries in that time for each of a commit's eight uploads.
+REQUEST_SECONDS, PART_BYTES = 30, 2**20
 # By what obstore's message holds, since it has one kind of error for nearly everything.
 CURES = {
     "configured region": "it is in another region. Name that one in AWS_REGION.",
@@ -62,14 +65,19 @@ class Bucket:
 
     def read(self, name: str) -> bytes:
         with self._explained():
-            return bytes(obstore.get(self._store, name).bytes())
+            answer = obstore.get(self._store, name)
+            if (size := answer.meta["size"]) > PART_BYTES:
+                answer = obstore.get(self._store_for(size), name)
+            return bytes(answer.bytes())
 
     def read_part(self, name: str, start: int, stop: int) -> bytes:
         """Of an immutable file. It is kept on this machine, as the next query may want it too."""
         with contextlib.suppress(FileNotFoundError):
             return self._copies.read(f"{name}.{start}-{stop}")
         with self._explained():
-            data = bytes(obstore.get_range(self._store, name, start=start, end=stop))
+            data = bytes(
+                obstore.get_range(self._store_for(stop - start), name, start=start, end=stop)
+            )
         self._copies.write(f"{name}.{start}-{stop}", data)
         return data
 
@@ -90,7 +98,7 @@ class Bucket:
 
     def write(self, name: str, data: bytes) -> None:
         with self._explained():
-            obstore.put(self._store, name, data, use_multipart=False)
+            obstore.put(self._store_for(len(data)), name, data, use_multipart=False)
 
     def create(self, name: str, data: bytes) -> bool:
         """obstore does not repeat a conditional write that timed out, as it may have worked."""
@@ -121,7 +129,7 @@ class Bucket:
     def _create_once(self, name: str, data: bytes) -> bool:
         with self._explained():
             try:
-                obstore.put(self._store, name, data, mode="create")
+                obstore.put(self._store_for(len(data)), name, data, mode="create")
             except AlreadyExistsError:
                 # obstore says so for S3's 409 too, which means only: try again.
                 with contextlib.suppress(FileNotFoundError):
@@ -130,12 +138,26 @@ class Bucket:
         return True
 
     def _connect(self, retries: Any) -> None:
-        self._retries = retries
-        kind, settings = (S3Store, _s3_settings()) if self._scheme == "s3" else (GCSStore, {})
+        self._retries, self._stores = retries, dict[int, Any]()
+        self._settings = _s3_settings() if self._scheme == "s3" else {}
+        self._store = self._store_for(0)
+
+    def _store_for(self, size: int) -> Any:
+        """One that waits long enough for so many bytes. Each is twice as patient as the last."""
+        factor = 2 ** (size // PART_BYTES).bit_length()
+        if factor not in self._stores:
+            self._stores[factor] = self._open(factor)
+        return self._stores[factor]
+
+    def _open(self, factor: int) -> Any:
+        kind, settings = S3Store if self._scheme == "s3" else GCSStore, dict(self._settings)
+        if factor > 1:
+            timeout = {"timeout": timedelta(seconds=factor * REQUEST_SECONDS)}
+            settings["client_options"] = settings.get("client_options", {}) | timeout
         # Not as a URL, whose path would end at a # or a ?.
         bucket, prefix = self._parts[0], "/".join(self._parts[1:]) or None
         with self._explained():
-            self._store = kind(bucket, prefix=prefix, retry_config=retries, **settings)
+            return kind(bucket, prefix=prefix, retry_config=self._retries, **settings)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

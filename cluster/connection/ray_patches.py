@@ -13,23 +13,41 @@ from typing import Any
 
 TESTED_RELEASE = "2.61"
 HOUR = 3600
-# Ray gives each step of its start a few seconds. The keeper and the driver watch it instead.
-_PATIENT = {
+# Ray gives each step of its start a few seconds. A keeper watches it instead.
+_PATIENT_START = {
     "RAY_gcs_server_port_wait_time_s": HOUR,
     "RAY_gcs_server_request_timeout_seconds": HOUR,
     "RAY_gcs_rpc_server_connect_timeout_s": HOUR,
-    "RAY_gcs_rpc_server_reconnect_timeout_s": HOUR,
     "RAY_py_gcs_connect_timeout_s": HOUR,
     "RAY_raylet_start_wait_time_s": HOUR,
     "RAY_worker_register_timeout_seconds": 600,
     "RAY_agent_register_timeout_ms": 1000 * HOUR,
-    # With one node, to give it up as dead would only end the run.
-    "RAY_health_check_failure_threshold": 10**6,
+    "RAY_DASHBOARD_STARTUP_TIMEOUT_S": HOUR,
+    "RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT": HOUR,
 }
+# On a single machine, a node that answers late is only busy.
+_PATIENT_NODE = {
+    "RAY_gcs_rpc_server_reconnect_timeout_s": HOUR,
+    "RAY_health_check_timeout_ms": 120_000,
+}
+# With one node, to give it up as dead would only end the run.
+_ALONE = {"RAY_health_check_failure_threshold": 10**6}
 _UNWATCHED = {"RAY_enable_metrics_collection": 0, "RAY_task_events_report_interval_ms": 0}
-SETTINGS = {name: str(value) for name, value in (_PATIENT | _UNWATCHED).items()}
+PATIENT_START, PATIENT_NODE, SETTINGS = (
+    {name: str(value) for name, value in settings.items()}
+    for settings in (
+        _PATIENT_START,
+        _PATIENT_NODE,
+        _PATIENT_START | _PATIENT_NODE | _ALONE | _UNWATCHED,
+    )
+)
 _BY_PIPE = {"RAY_enable_pipe_based_agent_to_parent_health_check": "1"}
 NO_PORT = -1
+_DASHBOARD_AGENTS_PORTS = (
+    "metrics_agent_port",
+    "metrics_export_port",
+    "dashboard_agent_listen_port",
+)
 
 
 def is_tested_release() -> bool:
@@ -38,11 +56,33 @@ def is_tested_release() -> bool:
     return ray.__version__.startswith(f"{TESTED_RELEASE}.")
 
 
-def leave_out_unused_services(pip: bool) -> None:
-    """The dashboard, autoscaler, log relay and agents are most of Ray's start-up time.
+def start_patiently(unused_agent: bool = False) -> None:
+    """Told its agents' ports, a raylet does not wait for them. It would abort after 15 seconds."""
+    if not is_tested_release():
+        return
+    from ray._private import services
 
-    Told an agent's port, a raylet does not wait for it. It would abort after a fixed 15 seconds.
-    """
+    start_raylet, get_node = services.start_raylet, services.get_node
+
+    def with_ports(*arguments: Any, **settings: Any) -> Any:
+        with contextlib.ExitStack() as held:
+            for name in ("runtime_env_agent_port", *_DASHBOARD_AGENTS_PORTS):
+                spare = held.enter_context(socket.create_server(("127.0.0.1", 0)))
+                settings[name] = spare.getsockname()[1]
+        settings |= dict.fromkeys(_DASHBOARD_AGENTS_PORTS, NO_PORT) if unused_agent else {}
+        return start_raylet(*arguments, **settings)
+
+    def patiently(*arguments: Any) -> Any:
+        while True:
+            with contextlib.suppress(RuntimeError):  # the raylet has yet to register
+                return get_node(*arguments)
+            time.sleep(0.02)
+
+    services.start_raylet, services.get_node = with_ports, patiently
+
+
+def leave_out_unused_services(pip: bool) -> None:
+    """The dashboard, autoscaler, log relay and agents are most of Ray's start-up time."""
     if not is_tested_release():
         return
     from ray._private import node, services, utils
@@ -50,18 +90,8 @@ def leave_out_unused_services(pip: bool) -> None:
     for service in ("start_api_server", "start_monitor", "start_log_monitor"):
         setattr(node.Node, service, lambda *_, **__: None)
     utils.get_dashboard_dependency_error = ImportError  # pyright: ignore - it imports them all
-    start_raylet, start_process, get_node = (
-        services.start_raylet,
-        services.start_ray_process,
-        services.get_node,
-    )
+    start_process = services.start_ray_process
     unused = ["dashboard"] if pip else ["dashboard", "runtime_env"]
-
-    def with_ports(*arguments: Any, **settings: Any) -> Any:
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            settings["runtime_env_agent_port"] = spare.getsockname()[1]
-        ports = ("metrics_agent_port", "metrics_export_port", "dashboard_agent_listen_port")
-        return start_raylet(*arguments, **settings | dict.fromkeys(ports, NO_PORT))
 
     def without_agents(command: list[str], *arguments: Any, **settings: Any) -> Any:
         if command[0] == services.RAYLET_EXECUTABLE:
@@ -71,14 +101,8 @@ def leave_out_unused_services(pip: bool) -> None:
             settings["env_updates"] = (settings.get("env_updates") or {}) | _BY_PIPE
         return start_process(command, *arguments, **settings)
 
-    def patiently(*arguments: Any) -> Any:
-        while True:
-            with contextlib.suppress(RuntimeError):  # the raylet has yet to register
-                return get_node(*arguments)
-            time.sleep(0.02)
-
-    services.start_raylet, services.start_ray_process = with_ports, without_agents
-    services.get_node = patiently
+    services.start_ray_process = without_agents
+    start_patiently(unused_agent=True)
 
 
 @contextlib.contextmanager

@@ -17,6 +17,7 @@ REQUIREMENTS = "TILTYARD_REQUIREMENTS"
 PYTHON = "TILTYARD_PYTHON"
 ADDRESS = "TILTYARD_RAY_ADDRESS"
 LOGS = "TILTYARD_RAY_LOGS"
+SERVER = "TILTYARD_JOB_SERVER"
 # Set on the local cluster, where Ray has a private home, and jobs need the user's own.
 HOME = "TILTYARD_USERS_HOME"
 OLDEST_PYTHON = (3, 11)
@@ -35,6 +36,7 @@ def describe_head() -> None:
     os.environ[PYTHON] = sys.executable
     os.environ[ADDRESS] = str(node.gcs_address)
     os.environ[LOGS] = node.get_logs_dir_path()
+    os.environ[SERVER] = str(node.webui_url)
 
 
 def unmet(requirements: Iterable[str]) -> Iterator[str]:

@@ -6,7 +6,9 @@ address that it is given.
 
 import contextlib
 import os
+import secrets
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from typing import IO, Any
@@ -16,12 +18,14 @@ import requests
 
 from ...ai.errors import InputError
 from ..errors import ClusterError
+from ..states import Machine
 
 USUAL_PORT = 8265
 CONNECT_SECONDS = 5
 GREETING_SECONDS = 15
 ANSWER_SECONDS = 120
 DOWNLOAD_SECONDS = 6 * 3600
+RAY_RELEASES = 3  # a head may run our minor release of Ray, or one of those just before it
 
 
 def token_file() -> Path:
@@ -38,12 +42,30 @@ def find_token() -> str | None:
     return token or None
 
 
+def make_token() -> str:
+    token, file = secrets.token_hex(32), token_file()
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file.touch(mode=0o600)
+    file.write_text(token)
+    return token
+
+
+def oldest_ray() -> str:
+    """As a requirement."""
+    return "ray>={}.{}".format(*_ray_releases()[0])
+
+
+def _ray_releases() -> list[tuple[str, str]]:
+    major, minor = metadata.version("ray").split(".")[:2]
+    return [(major, str(int(minor) - behind)) for behind in reversed(range(RAY_RELEASES))]
+
+
 class Head:
     """A client of the head's HTTP API."""
 
     def __init__(self, address: str, token: str | None) -> None:
-        """Fails at once unless a Ray of our own release answers there and accepts the token."""
-        self.url = _url(address)
+        """Fails at once unless a Ray of a fitting release answers there and accepts the token."""
+        self.url, self.patience = _url(address), ANSWER_SECONDS
         self._session = requests.Session()
         # A proxy could not reach a tunnel, and has no business seeing its token.
         self._session.trust_env = urlsplit(self.url).hostname not in ("127.0.0.1", "localhost")
@@ -53,7 +75,7 @@ class Head:
 
     def ask(self, method: str, path: str, **options: Any) -> requests.Response:
         """The answer, which is a success or 404."""
-        options.setdefault("timeout", (CONNECT_SECONDS, ANSWER_SECONDS))
+        options.setdefault("timeout", (CONNECT_SECONDS, self.patience))
         with self._explained():
             response = self._session.request(method, self.url + path, **options)
         if response.status_code in (401, 403):
@@ -68,11 +90,27 @@ class Head:
             )
         return response
 
-    def nodes(self) -> list[dict[str, Any]]:
-        """The living nodes."""
+    def machines(self) -> list[Machine]:
+        """The living nodes, the head first."""
         query = {"filter_keys": "state", "filter_predicates": "=", "filter_values": "ALIVE"}
-        answer = self.ask("GET", "/api/v0/nodes", params=query | {"limit": 10_000})
-        return answer.json()["data"]["result"]["result"]
+        answer = self.ask("GET", "/api/v0/nodes", params=query | {"limit": 10_000, "detail": True})
+        machines = [
+            Machine(
+                name=node["node_id"][-8:],
+                role="head" if node["is_head_node"] else "worker",
+                state="up",
+                cores=node["resources_total"].get("CPU", 0),
+                started_at=datetime.fromtimestamp(node["start_time_ms"] / 1000, UTC),
+                address=node["node_ip"],
+            )
+            for node in answer.json()["data"]["result"]["result"]
+        ]
+        return sorted(machines, key=lambda machine: (machine.role, machine.name))
+
+    def has_file(self, node: str, name: str) -> bool:
+        """In a node's folder of logs."""
+        answer = self.ask("GET", "/api/v0/logs", params={"node_id": node, "glob": name})
+        return answer.ok and any(answer.json()["data"]["result"].values())
 
     def download(self, node: str, name: str, target: IO[bytes]) -> None:
         """Copy a file from a node's folder of logs, the only one that Ray serves."""
@@ -85,10 +123,11 @@ class Head:
     def _check_version(self) -> None:
         answer = self.ask("GET", "/api/version", timeout=(CONNECT_SECONDS, GREETING_SECONDS))
         try:
-            theirs, ours = str(answer.json()["ray_version"]), metadata.version("ray")
+            theirs, releases = str(answer.json()["ray_version"]), _ray_releases()
         except (ValueError, KeyError, TypeError):
             raise ClusterError(f"{self.url} answers, but is not the job server of Ray") from None
-        if theirs.split(".")[:2] != ours.split(".")[:2]:
+        if tuple(theirs.split(".")[:2]) not in releases:
+            ours = " to ".join(map(".".join, (releases[0], releases[-1])))
             raise ClusterError(
                 f"the cluster at {self.url} runs Ray {theirs}, and this Tiltyard needs {ours}. "
                 "Install this Tiltyard on every node, and start Ray again."

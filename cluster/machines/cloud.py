@@ -1,138 +1,151 @@
-"""A cluster that a file describes for Ray's launcher, and the SSH tunnel to its head."""
+"""A cluster that a file describes for Ray's launcher."""
 
 import contextlib
 import copy
 import os
-import subprocess
+import re
+import shlex
 import sys
-import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from ...ai.errors import InputError
-from ..connection.embedded import QUIET
-from ..errors import ClusterError
-from ..jobs.head import USUAL_PORT, Head, find_token
-from ..shipping import node_requirements, pinned_requirements
-from .accounts import KIND_TAG, Account, open_account
-from .interface import Machine, free_ports, state_folder
+from ...analytics.store.interface import Store
+from ...analytics.store.locations import open_store
+from ..billing import Fleet
+from ..errors import ClusterDown, ClusterError
+from ..jobs.head import USUAL_PORT, Head
+from ..states import Machine
+from .accounts import Account, open_account, rays_provider
+from .file import Config, bucket_of, fleet_of, head_variable, spending_of
+from .interface import Cluster, Say, state_folder
+from .launcher import launch
+from .preparation import completed, own_key
+from .tunnel import tunnel
 
-PLACEHOLDER = "CHANGE-ME"
-# `up` puts these on every node. The files in deploy/ install this machine's versions, or, if those
-# do not exist for the node's platform and Python, any that meet the requirements.
-VERSIONS, REQUIREMENTS = "~/tiltyard-versions.txt", "~/tiltyard-requirements.txt"
-STATE_TAG = "ray-node-status"
-MAX_FILE_BYTES = 2**20
+# A machine that was being launched as the head ended shows only after a while.
+SWEEPS, SWEEP_SECONDS = 6, 3
 
 
-class CloudCluster:
+class CloudCluster(Cluster):
     """A `Cluster` on a cloud's machines."""
 
-    keeps_disk = False
+    is_cloud = True
 
-    def __init__(self, file: Path) -> None:
-        self._file, self._config = file, _read(file)
+    def __init__(self, file: Path, config: Config) -> None:
+        self._file, self._config, self._command = file, config, shlex.quote(str(file))
 
-    def up(self) -> None:
-        self.machines()  # fails in a line where the launcher would give a traceback
-        mounts = dict(self._config.get("file_mounts") or {})
-        for name, lines in (REQUIREMENTS, node_requirements()), (VERSIONS, pinned_requirements()):
-            mounts[name] = str(state_folder() / Path(name).name)
-            Path(mounts[name]).write_text("".join(f"{line}\n" for line in lines))
-        # The launcher puts `setup_commands` before the others, and the autoscaler does so again.
-        merged = self._prepared()
-        once = {key: merged[key] for key in ("head_setup_commands", "worker_setup_commands")}
-        changes = once | {"setup_commands": [], "file_mounts": mounts}
-        self._launch("up", self._config | changes, "--no-config-cache")
-
-    def down(self) -> None:
-        if self.machines():
-            self._launch("down", self._config)
+    def up(self, say: Say) -> None:
         with self._explained():
-            if self._account and (left := self._account.machines()):
-                self._account.end(left)
-                left = self._account.machines()
-            else:
-                left = self.machines()
-        if left:
-            names = ", ".join(machine.name for machine in left)
-            raise ClusterError(f"still there, and costing money: {names}. Repeat the command.")
+            config = completed(self._config)
+        had_head = self._head()
+        log = state_folder() / f"up-{re.sub(r'[^A-Za-z0-9]', '-', config['cluster_name'])}.log"
+        try:
+            launch(config, log, say)
+        except BaseException:
+            if not had_head and self._head():
+                say("The head did not get ready, so it is ended again.")
+                self.down(say)
+            raise
 
-    def strays(self) -> list[Machine]:
-        running = {machine.name for machine in self.machines()}
+    def down(self, say: Say, everywhere: bool = False, spared: Sequence[Machine] = ()) -> None:
+        """The head goes first, since it would start more workers."""
+        left, fault, names = [], "", {machine.name for machine in spared}
+        for _ in range(SWEEPS):
+            try:
+                with self._explained():
+                    found = self._account.machines(everywhere)
+                    if not (left := [m for m in found if m.name not in names]):
+                        return
+                    say(f"Ending {', '.join(machine.name for machine in left)}.")
+                    self._account.end(sorted(left, key=lambda machine: machine.role != "head"))
+            except ClusterError as error:
+                fault = f" {error}"
+            time.sleep(SWEEP_SECONDS)
+        names = ", ".join(machine.name for machine in left) or "some machines"
+        raise ClusterError(f"{names} may still cost money. Repeat the command.{fault}")
+
+    def machines(self) -> list[Machine]:
         with self._explained():
-            everywhere = self._account.machines() if self._account else []
-        return sorted(machine for machine in everywhere if machine.name not in running)
+            running = [machine for machine in self._account.machines() if machine.is_running]
+        return sorted(running, key=lambda machine: (machine.role, machine.name))
+
+    def strays(self, say: Say) -> list[Machine]:
+        """Any others that cost money: the stopped, and those where the cluster no longer is."""
+        with self._explained():
+            found, home = self._account.machines(everywhere=True), self._account.home
+        for place, fault in self._account.unreached.items():
+            say(f"Warning: cannot look for machines in {place}: {fault}")
+        return [machine for machine in found if not machine.is_running or machine.place != home]
+
+    def is_abroad(self, machine: Machine) -> bool:
+        return machine.place != self._account.home
 
     def outdated(self) -> bool:
-        if not (heads := [machine.name for machine in self.machines() if machine.role == "head"]):
+        """Whether `up` would replace the head that runs, as its settings have changed."""
+        if not (head := self._head()):
             return False
         with self._explained():
             from ray.autoscaler._private.commands import _should_create_new_head
             from ray.autoscaler._private.util import hash_launch_conf
 
-            config = self._bootstrapped(cached=False)
-            kind = config["head_node_type"]
+            config = self._bootstrapped()
+            kind, provider = config["head_node_type"], rays_provider(config)
             node = config.get("head_node", {}) | config["available_node_types"][kind]["node_config"]
+            provider.non_terminated_nodes({})  # reads the tags
             settings = hash_launch_conf(node, config["auth"])
-            return _should_create_new_head(heads[0], settings, kind, self._provider())
-
-    def machines(self) -> list[Machine]:
-        with self._explained():
-            provider = self._provider()
-            tags = {name: provider.node_tags(name) for name in provider.non_terminated_nodes({})}
-        machines = (Machine(n, t.get(KIND_TAG, ""), t.get(STATE_TAG, "")) for n, t in tags.items())
-        return sorted(machines, key=lambda machine: (machine.role, machine.name))
+            return _should_create_new_head(head.name, settings, kind, provider)
 
     @contextlib.contextmanager
     def reach(self) -> Iterator[Head]:
-        heads = [machine.name for machine in self.machines() if machine.role == "head"]
-        if not heads:
-            raise ClusterError(f"the cluster is down. Start it: tiltyard cluster up {self._file}")
+        if not (head := self._head()):
+            raise ClusterDown(self._command, self.machines())
+        auth = self._config.get("auth") or {}
         with self._explained():
-            auth = self._bootstrapped(cached=True)["auth"]
-            provider, internal = self._provider(), self._config["provider"].get("use_internal_ips")
-            host = provider.internal_ip(heads[0]) if internal else provider.external_ip(heads[0])
-        with tunnel(host, heads[0], auth) as port:
-            yield Head(f"http://127.0.0.1:{port}", find_token())
+            host, key = self._account.address(head), self._key_file(head)
+        # Clouds hand one address to many machines, so a key is remembered by the machine's name.
+        options = [f"-oHostKeyAlias={head.name}", "-l", auth.get("ssh_user", "ubuntu")]
+        options.append(f'-oUserKnownHostsFile="{state_folder() / "known_hosts"}"')
+        options += ["-oIdentitiesOnly=yes", "-i", str(Path(key).expanduser())] if key else []
+        if proxy := auth.get("ssh_proxy_command"):
+            options.append(f"-oProxyCommand={proxy}")
+        with tunnel(host, USUAL_PORT, options) as reached:
+            yield reached
+
+    def bucket(self) -> Store | None:
+        if region := head_variable(self._config, "AWS_REGION"):
+            os.environ["AWS_REGION"] = region  # which need not be that of the user's profile
+        return open_store(place) if (place := bucket_of(self._config)) else None
+
+    def fleet(self) -> Fleet | None:
+        with self._explained():
+            return fleet_of(self._config)
+
+    def idle_minutes(self) -> float | None:
+        return spending_of(self._config).idle_minutes if bucket_of(self._config) else None
 
     @cached_property
-    def _account(self) -> Account | None:
-        return open_account(self._provider(), self._config)
+    def _account(self) -> Account:
+        return open_account(self._config)
 
-    def _provider(self) -> Any:
-        from ray.autoscaler._private.providers import _get_node_provider
+    def _head(self) -> Machine | None:
+        return next((machine for machine in self.machines() if machine.role == "head"), None)
 
-        return _get_node_provider(self._prepared()["provider"], self._config["cluster_name"])
+    def _key_file(self, head: Machine) -> str | Path | None:
+        """Never from Ray's cache of settings, which may have the key of an earlier head."""
+        if given := (self._config.get("auth") or {}).get("ssh_private_key"):
+            return given
+        if self._config["provider"]["type"] == "gcp":
+            return own_key()
+        return self._account.key_file(head) or self._bootstrapped()["auth"].get("ssh_private_key")
 
-    def _bootstrapped(self, cached: bool) -> dict[str, Any]:
-        """This finds the SSH key. It also creates what an account lacks, so it needs a head."""
+    def _bootstrapped(self) -> Config:
+        """It also creates what an account lacks, so it is only for a cluster that has a head."""
         from ray.autoscaler._private.commands import _bootstrap_config
 
-        return _bootstrap_config(copy.deepcopy(self._config), no_config_cache=not cached)
-
-    def _prepared(self) -> dict[str, Any]:
-        from ray.autoscaler._private.util import prepare_config, validate_config
-
-        config = prepare_config(copy.deepcopy(self._config))
-        validate_config(config)
-        return config
-
-    def _launch(self, command: str, config: dict[str, Any], *flags: str) -> None:
-        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-            yaml.safe_dump(config, file)
-            file.flush()
-            ray = [sys.executable, "-P", "-m", "ray.scripts.scripts", command, "--yes", *flags]
-            done = subprocess.run([*ray, file.name], env=os.environ | QUIET, stdout=sys.stderr)
-        if done.returncode:
-            raise ClusterError(
-                f"`ray {command}` failed, as shown above. Machines may be running and cost "
-                f"money: see `tiltyard cluster status {self._file}`."
-            )
+        return _bootstrap_config(copy.deepcopy(completed(self._config)), no_config_cache=True)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -143,63 +156,19 @@ class CloudCluster:
             with contextlib.redirect_stdout(sys.stderr):
                 yield
         except ImportError as error:
-            cure = f"In Tiltyard's folder, run: pip install '.[{cloud}]'"
-            raise InputError(f"{self._file} needs the {cloud} libraries. {cure}") from error
+            raise missing_libraries(cloud) from error
         except ValidationError as error:
             raise InputError(f"{self._file}: {error.message}") from error
+        except InputError as error:
+            raise InputError(f"{self._file}: {error}") from error
+        except KeyError as error:
+            raise InputError(f"{self._file} lacks the key {error}") from error
         except Exception as error:  # each cloud's library has a family of its own
             raise ClusterError(f"cannot use {self._file} on {cloud}: {error}") from error
 
 
-@contextlib.contextmanager
-def tunnel(host: str, machine: str, auth: dict[str, Any]) -> Iterator[int]:
-    """A port here that leads to the job server on `host`. `auth` is that part of a cluster file."""
-    [port] = free_ports(0)
-    options = {
-        "BatchMode": "yes",
-        "ConnectTimeout": 15,
-        "ServerAliveInterval": 15,
-        "ExitOnForwardFailure": "yes",
-        "ControlPath": "none",
-        # Clouds hand one address to many machines, so a key is remembered by the machine's name.
-        "StrictHostKeyChecking": "accept-new",
-        "HostKeyAlias": machine,
-        "UserKnownHostsFile": f'"{state_folder() / "known_hosts"}"',
-    }
-    command = ["ssh", "-T", "-L", f"127.0.0.1:{port}:127.0.0.1:{USUAL_PORT}"]
-    command += [f"-o{name}={value}" for name, value in options.items()]
-    if key := auth.get("ssh_private_key"):
-        command += ["-oIdentitiesOnly=yes", "-i", str(Path(key).expanduser())]
-    if proxy := auth.get("ssh_proxy_command"):
-        command += [f"-oProxyCommand={proxy}"]
-    # `cat` ends with our end of the pipe, so that not even `kill -9` leaves the tunnel open.
-    command += ["-l", auth["ssh_user"], "--", host, "echo open; cat"]
-    pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    # In its own group, so that after Ctrl-C there is still a way to tidy up on the head.
-    with subprocess.Popen(command, **pipes, text=True, process_group=0) as ssh:
-        assert ssh.stdout and ssh.stderr
-        try:
-            if not any(line.strip() == "open" for line in ssh.stdout):
-                raise ClusterError(f"cannot reach the head by SSH: {ssh.stderr.read().strip()}")
-            yield port
-        finally:
-            ssh.terminate()
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{file} is over {MAX_FILE_BYTES >> 20} MiB. Is it the right file?")
-        config = yaml.safe_load(file.read_bytes())
-    except OSError as error:
-        raise InputError(
-            f"cannot read {file}: {error.strerror}. Name a cluster file, or `local`."
-        ) from error
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{file} is not valid YAML: {error}") from error
-    match config:
-        case {"cluster_name": str(), "provider": {"type": str()}}:
-            if PLACEHOLDER in str(config):
-                raise InputError(f"{file} is not filled in: replace each {PLACEHOLDER} in it")
-            return config
-    raise InputError(f"{file} is no cluster file: it needs `cluster_name` and `provider.type`")
+def missing_libraries(cloud: str) -> InputError:
+    return InputError(
+        f"this needs the {cloud} libraries. Install Tiltyard with the extra `{cloud}`, as in: "
+        f"pip install '.[{cloud}]'"
+    )

@@ -2,46 +2,46 @@
 
 import os
 import socket
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ...analytics.store.interface import Store
+    from ..billing import Fleet
     from ..jobs.head import Head
+    from ..states import Machine
+
+Say = Callable[[str], object]
 
 
-class Machine(NamedTuple):
-    """One machine of a cluster, as `cluster status` lists it."""
-
-    name: str
-    role: str  # head or worker
-    state: str
-    place: str = ""  # the region or zone of a stray
-
-
-class Cluster(Protocol):
+class Cluster:
     """Machines that can be started, listed, reached and ended together."""
 
-    # Whether the files on the head are still there after `down`.
-    keeps_disk: bool
+    is_cloud = False  # and so the head's disk goes with the head
+    is_here = False  # whether the head's disk is this machine's
 
-    def up(self) -> None: ...
+    def up(self, say: Say) -> None:
+        raise NotImplementedError
 
-    def down(self) -> None: ...
+    def down(self, say: Say) -> None:
+        raise NotImplementedError
 
-    def machines(self) -> list[Machine]:
-        """Those that run. None if the cluster is down."""
-        ...
+    def machines(self) -> list["Machine"]:
+        """Those that belong to it now. None if the cluster is down."""
+        raise NotImplementedError
 
-    def strays(self) -> list[Machine]:
-        """Any others that cost money: the stopped, and those where the cluster no longer is."""
-        ...
+    def reach(self) -> "AbstractContextManager[Head]":
+        """Raises `ClusterDown` if it has no head."""
+        raise NotImplementedError
 
-    def outdated(self) -> bool:
-        """Whether `up` would replace the head that runs, as its settings have changed."""
-        ...
+    def bucket(self) -> "Store | None":
+        """Where it keeps its runs, if that outlasts its machines."""
+        return None
 
-    def reach(self) -> "AbstractContextManager[Head]": ...
+    def fleet(self) -> "Fleet | None":
+        return None
 
 
 def state_folder() -> Path:

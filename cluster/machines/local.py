@@ -1,158 +1,73 @@
-"""A real autoscaling cluster on this machine: Ray's autoscaler on its fake multi-node provider.
-
-It runs under a keeper, this module as a program. `ray stop` would end every Ray on the machine,
-and the head alone would leave its workers behind, so the keeper ends what is below it.
-"""
+"""A real autoscaling cluster on this machine: Ray's autoscaler on its fake multi-node provider."""
 
 import contextlib
-import fcntl
 import json
-import os
-import secrets
-import shutil
-import signal
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from ...ai.errors import InputError
-from ..connection.embedded import (
-    adopt_orphans,
-    end_descendants,
-    make_ray_folder,
-    private_environment,
-)
-from ..errors import ClusterError
-from ..jobs import arrival
-from ..jobs.head import USUAL_PORT, Head, find_token, token_file
-from .interface import Machine, free_ports, state_folder
+from ..connection.ray_patches import PATIENT_NODE
+from ..cores import usable_cores
+from ..errors import ClusterDown
+from ..jobs.head import USUAL_PORT, Head, find_token, make_token
+from ..states import Machine
+from .interface import Cluster, Say, free_ports, state_folder
+from .keeper import GCS_PORT, Flags, KeptNode, head_flags
 
-PROVIDER = "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider"
+PROVIDER = f"{__package__}.local_provider.LocalProvider"
 # The provider insists on these two.
 HEAD_ID = "f" * 51 + "00000"
 HEAD_TYPE = "ray.head.default"
-GCS_PORT = 6379
 USUAL_NODES = 2
 IDLE_SECONDS = 15
-START_SECONDS = 300
-# The keeper usually ends in a second or two. After this long, it is done for it.
-STOP_SECONDS = 15
 OBJECT_STORE_BYTES = 1024 * 2**20
 
 
-class LocalCluster:
+class LocalCluster(Cluster):
     """A `Cluster` whose nodes are processes on this machine."""
 
-    keeps_disk = True
+    is_here = True
 
     def __init__(self, nodes: int | None = None, cpus: int | None = None) -> None:
         """At most `nodes` worker nodes of `cpus` each. By default two share this machine."""
         self._nodes = nodes or USUAL_NODES
-        self._cpus = cpus or max(1, (os.cpu_count() or 1) // self._nodes)
-        self.home = state_folder() / "local"
-        self._record = self.home / "cluster.json"
+        self._cpus = cpus or max(1, usable_cores() // self._nodes)
+        self._head = KeptNode(state_folder() / "local")
 
-    def up(self) -> None:
-        self.home.mkdir(exist_ok=True)
-        with (self.home / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if self._keeper():
+    def up(self, say: Say) -> None:
+        with self._head.locked():
+            if self._head.record():
                 raise InputError("the local cluster is up already. See `tiltyard cluster status`.")
-            folder = make_ray_folder()
-            keeper = self._start(folder)
-            try:
-                self._await_head(keeper, folder)
-            except BaseException:
-                self.down()
-                raise
+            gcs, http, *metrics = free_ports(GCS_PORT, USUAL_PORT, 0, 0)
 
-    def down(self) -> None:
-        if keeper := self._keeper():
-            keeper.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
-            while self._keeper() and time.monotonic() < deadline:
-                time.sleep(0.1)
-            self._end_by_force()
-        self._record.unlink(missing_ok=True)
+            def flags(folder: Path) -> Flags:
+                (config := folder / "cluster.yaml").write_text(json.dumps(self._config(gcs)))
+                sizes = {"num-cpus": 0, "object-store-memory": OBJECT_STORE_BYTES}
+                return head_flags(gcs, http) | sizes | {"autoscaling-config": config}
+
+            addresses = {"address": f"http://127.0.0.1:{http}", "ray_address": f"127.0.0.1:{gcs}"}
+            say("Starting Ray.")
+            self._head.start(flags, _variables(*metrics), {"addresses": addresses})
+
+    def down(self, say: Say) -> None:
+        self._head.stop()
 
     def machines(self) -> list[Machine]:
-        if not self._keeper():
+        if not self._head.record():
             return []
         with self.reach() as head:
-            return sorted(
-                Machine(node["node_id"][-8:], "head" if node["is_head_node"] else "worker", "up")
-                for node in head.nodes()
-            )
-
-    def strays(self) -> list[Machine]:
-        return []
-
-    def outdated(self) -> bool:
-        return False
+            return head.machines()
 
     @contextlib.contextmanager
     def reach(self) -> Iterator[Head]:
-        if not self._keeper():
-            raise ClusterError("the local cluster is down. Start it: tiltyard cluster up local")
         yield Head(self.addresses()["address"], find_token())
 
     def addresses(self) -> dict[str, str]:
         """`address` is for `submit` and `jobs`, and `ray_address` for `train` and its kin."""
-        return json.loads(self._record.read_text())["addresses"]
-
-    def _end_by_force(self) -> None:
-        if keeper := self._keeper():
-            with contextlib.suppress(psutil.NoSuchProcess):
-                keeper.suspend()
-                end_descendants(keeper)
-                keeper.kill()
-            shutil.rmtree(json.loads(self._record.read_text())["folder"], ignore_errors=True)
-
-    def _keeper(self) -> psutil.Process | None:
-        with contextlib.suppress(FileNotFoundError, ValueError, psutil.Error):
-            record = json.loads(self._record.read_text())
-            process = psutil.Process(record["pid"])
-            if record["folder"] in process.cmdline():  # a process id is used again
-                return process
-        return None
-
-    def _start(self, folder: Path) -> "subprocess.Popen[bytes]":
-        gcs, http, agent, client, *metrics = free_ports(GCS_PORT, USUAL_PORT, 0, 0, 0, 0)
-        (folder / "cluster.yaml").write_text(json.dumps(self._config(gcs)))
-        options = {
-            "port": gcs,
-            "dashboard-host": "127.0.0.1",
-            "dashboard-port": http,
-            "dashboard-agent-listen-port": agent,
-            "ray-client-server-port": client,
-            "min-worker-port": 0,
-            "max-worker-port": 0,
-            "num-cpus": 0,
-            "num-gpus": 0,
-            "object-store-memory": OBJECT_STORE_BYTES,
-            "temp-dir": folder,
-            "autoscaling-config": folder / "cluster.yaml",
-        }
-        flags = [f"--{name}={value}" for name, value in options.items()]
-        with (self.home / "log").open("w") as log:
-            keeper = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(folder), *flags],
-                env=private_environment(self.home) | _variables(*metrics),
-                cwd=self.home,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        addresses = {"address": f"http://127.0.0.1:{http}", "ray_address": f"127.0.0.1:{gcs}"}
-        record = {"pid": keeper.pid, "folder": str(folder), "addresses": addresses}
-        self._record.write_text(json.dumps(record))
-        return keeper
+        if not (record := self._head.record()):
+            raise ClusterDown("local")
+        return record["addresses"]
 
     def _config(self, gcs_port: int) -> dict[str, Any]:
         # An external provider gets no defaults.
@@ -181,21 +96,10 @@ class LocalCluster:
             "cluster_synced_files": [],
         } | {f"{name}_commands": [] for name in commands}
 
-    def _await_head(self, keeper: "subprocess.Popen[bytes]", folder: Path) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while keeper.poll() is None and time.monotonic() < deadline:
-            if (folder / "ray_current_cluster").exists():  # the last thing that `ray start` does
-                with contextlib.suppress(ClusterError), self.reach():
-                    return
-            time.sleep(0.25)
-        raise ClusterError(f"Ray did not start:\n{(self.home / 'log').read_text()[-2000:]}")
-
 
 def _variables(autoscaler_metrics_port: int, dashboard_metrics_port: int) -> dict[str, str]:
-    return {
-        arrival.HOME: str(Path.home()),
-        "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": find_token() or _make_token(),
+    return PATIENT_NODE | {
+        "RAY_AUTH_TOKEN": find_token() or make_token(),
         "RAY_FAKE_CLUSTER": "1",
         "RAY_enable_autoscaler_v2": "1",
         "RAY_CLOUD_INSTANCE_ID": HEAD_ID,
@@ -204,28 +108,3 @@ def _variables(autoscaler_metrics_port: int, dashboard_metrics_port: int) -> dic
         "AUTOSCALER_METRIC_PORT": str(autoscaler_metrics_port),
         "DASHBOARD_METRIC_PORT": str(dashboard_metrics_port),
     }
-
-
-def _make_token() -> str:
-    token, file = secrets.token_hex(32), token_file()
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file.touch(mode=0o600)
-    file.write_text(token)
-    return token
-
-
-def _keep(folder: str, flags: list[str]) -> None:
-    adopt_orphans()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with contextlib.suppress(KeyboardInterrupt):
-        start = [sys.executable, "-P", "-m", "ray.scripts.scripts", "start", "--head", "--block"]
-        head = subprocess.Popen([*start, *flags])
-        while os.wait()[0] != head.pid:
-            pass  # an orphan has ended
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    end_descendants(psutil.Process())
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    _keep(sys.argv[1], sys.argv[2:])

@@ -67,7 +67,8 @@ class Pool:
             if not self.timing.known and (busy := [m.since for m, _ in self._calls.values()]):
                 self.timing.at_least = self._tended_at - min(busy)
             outstanding = source.waiting + self._taken
-            self.workers.resize(self.timing.useful_workers(outstanding, source.remaining))
+            useful = self.timing.useful_workers(outstanding, source.remaining)
+            self.workers.resize(useful, self.timing.seconds_for(source.remaining))
             self._relieve_stragglers(source)
             for member in self.workers.ready:
                 self._note_room(member)

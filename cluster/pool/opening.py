@@ -1,13 +1,13 @@
 """Opening a pool. Ray is imported only here and now, since that alone takes a second."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..connection.session import in_users_session, ray_session
+from ..cores import usable_cores
 from ..task import Task
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def open_pool(
     if placement.workers:
         fewest = most = placement.workers
     elif embedded:
-        fitting = max(1, fewest, int(_usable_cores() / task.needs.cpus))
+        fitting = max(1, fewest, int(usable_cores() / task.needs.cpus))
         fewest = most = min(fitting, most or fitting)
     with ray_session(placement.address, fewest * task.needs.cpus, bool(task.needs.pip), waiting):
         from .dispatch import Pool
@@ -43,9 +43,3 @@ def open_pool(
         workers = Workers(task, fewest, most, str(Path.home()) if embedded else None)
         with contextlib.closing(workers):
             yield Pool(task, workers)
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

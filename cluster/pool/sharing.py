@@ -18,6 +18,7 @@ class Claim(NamedTuple):
     wanted: float  # CPUs
     held: float
     step: float  # of one worker
+    priority: int = 0
 
 
 def fair_shares(wanted: Sequence[float], total: float) -> list[float]:
@@ -31,18 +32,28 @@ def fair_shares(wanted: Sequence[float], total: float) -> list[float]:
 
 def yielding_to(ours: Claim, others: Sequence[Claim], total: float) -> int | None:
     """The workers that a pool may keep while another lacks its share, or None if none does."""
-    share, *theirs = fair_shares([claim.wanted for claim in (ours, *others)], total)
-    if any(c.held + c.step <= due + SLACK for c, due in zip(others, theirs, strict=True)):
-        # Rounding up would let two pools of three take everything.
-        return max(1, int(share / ours.step + SLACK))
-    return None
+    claims = [ours, *others]
+    shares = [0.0] * len(claims)
+    for priority in sorted({claim.priority for claim in claims}, reverse=True):
+        equals = [at for at, claim in enumerate(claims) if claim.priority == priority]
+        dues = fair_shares([claims[at].wanted for at in equals], total - sum(shares))
+        for at, due in zip(equals, dues, strict=True):
+            shares[at] = due
+    lacking = [
+        c for c, due in zip(others, shares[1:], strict=True) if c.held + c.step <= due + SLACK
+    ]
+    if not lacking:
+        return None
+    fewest = 0 if any(claim.priority > ours.priority for claim in lacking) else 1
+    # Rounding up would let two pools of three take everything.
+    return max(fewest, int(shares[0] / ours.step + SLACK))
 
 
 class FairShareTable:
     """Each pool posts its claim in the cluster's key-value store, and reads the others'."""
 
     def __init__(self, pool: str) -> None:
-        self._key = f"pool/{pool}".encode()
+        self._key = f"claim/{pool}".encode()
         self._seen: dict[bytes, tuple[bytes, float]] = {}
 
     def exchange(self, claim: Claim) -> list[Claim]:
@@ -50,7 +61,7 @@ class FairShareTable:
         now = time.monotonic()
         kv._internal_kv_put(self._key, json.dumps([now, *claim]), namespace=NAMESPACE)
         others = []
-        for key in set(kv._internal_kv_list(b"pool/", namespace=NAMESPACE)) - {self._key}:
+        for key in set(kv._internal_kv_list(b"claim/", namespace=NAMESPACE)) - {self._key}:
             if not (note := kv._internal_kv_get(key, namespace=NAMESPACE)):
                 continue
             if key not in self._seen or self._seen[key][0] != note:

@@ -56,6 +56,8 @@ class Timing:
         limit = min(seconds / self.unit_seconds, 4 * self._largest, MAX_UNITS)
         return max(1, min(math.ceil(share), int(limit)))
 
+    def seconds_for(self, units: int) -> float:
+        return units * (self.unit_seconds if self.known else self.at_least)
+
     def useful_workers(self, outstanding: int, remaining: int) -> int:
-        seconds = remaining * (self.unit_seconds if self.known else self.at_least)
-        return min(outstanding, max(1, math.ceil(seconds / WORTH_SECONDS)))
+        return min(outstanding, max(1, math.ceil(self.seconds_for(remaining) / WORTH_SECONDS)))

@@ -16,7 +16,9 @@ from ray.exceptions import RayError, RuntimeEnvSetupError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from ...ai.errors import InputError
+from ..billing import START_SECONDS
 from ..errors import ClusterError
+from ..jobs.running import running_job
 from ..task import Task
 from .crashes import examine
 from .shared_bundle import SharedBundle
@@ -59,6 +61,8 @@ class Workers:
         self.starting: dict[Any, Member] = {}
         self.dead_on_start: dict[Any, str] = {}  # examinations of failed starts, with what Ray said
         self.core_seconds = 0.0
+        self.has_machine = bool(home)  # whether the cluster has a node that one would fit on
+        self._job = running_job()
         self._id = uuid.uuid4().hex[:12]
         self._names = (f"worker-{number}" for number in itertools.count())
         self._needs, self._task = task.needs, ray.put(task)
@@ -75,13 +79,18 @@ class Workers:
         self._actors: Any = ray.remote(**needs)(Worker)
         self._examine: Any = ray.remote(num_cpus=0, max_retries=0)(examine)
 
-    def resize(self, useful: int) -> None:
-        """Move towards the number of workers that the work can use. Call about once a second."""
+    def resize(self, useful: int, seconds_left: float) -> None:
+        """Move towards the number of workers that the work can use. Call about once a second.
+
+        `seconds_left` is how long one worker would take for all the work that is left.
+        """
+        if self._job:
+            self._job.check()
         now = time.monotonic()
         self.core_seconds += (now - self._counted_at) * len(self.ready) * self._needs.cpus
         self._counted_at = now
         wanted = int(min(max(useful, self._fewest), self._most))
-        allowed = self._allowed(wanted)
+        allowed = self._allowed(wanted, seconds_left)
         for place, member in enumerate(self.ready):
             member.leaving = place >= allowed
         for member in [member for member in reversed(self.ready) if not member.batches]:
@@ -156,16 +165,21 @@ class Workers:
         call = actor.prepare.remote(self._task, self._files, self._id, member.name, self._home)
         self.starting[call] = member
 
-    def _allowed(self, wanted: int) -> int:
+    def _allowed(self, wanted: int, seconds_left: float) -> int:
         """Our fair share while another pool lacks its own, and otherwise room to grow."""
         if self._shares is None:
             return wanted
         cpus, total = self._needs.cpus, ray.cluster_resources().get("CPU", 0)
-        claim = Claim(wanted * cpus, len(self.ready) * cpus, cpus)
+        priority = self._job.options.priority if self._job else 0
+        claim = Claim(wanted * cpus, len(self.ready) * cpus, cpus, priority)
         share = yielding_to(claim, self._shares.exchange(claim), total)
         fitting = int(total / cpus)
         unplaced = min(max(GROWTH * fitting, FEWEST_UNPLACED), MOST_UNPLACED)
-        return share or max(len(self.ready), fitting + unplaced)
+        self.has_machine = bool(fitting)
+        if self._job and self._job.spending:  # a machine is billed while it starts
+            worth = max(math.ceil(seconds_left / START_SECONDS), self._fewest, 1)
+            unplaced = min(unplaced, max(worth - fitting, 0))
+        return max(len(self.ready), fitting + unplaced) if share is None else share
 
     def _refused(self, error: Exception) -> None:
         """A node could not prepare the task. If others could, it may just be shutting down."""

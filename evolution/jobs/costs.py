@@ -3,6 +3,7 @@
 They are played by this module as a program, since a user's game may hang or crash.
 """
 
+import math
 import os
 import pickle
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ...analytics.wording import hours_text
+from ...cluster.billing import START_SECONDS, Fleet
 from ..spec.setup import Setup
 
 SAMPLE_SECONDS = 0.5
@@ -26,25 +28,39 @@ def can_be_timed(setup: Setup) -> bool:
     return bool(setup.players) and not (experiment.pip or experiment.build or experiment.minutes)
 
 
-def estimate(setup: Setup) -> str:
+def estimate(setup: Setup, fleet: Fleet | None) -> str:
+    """A cloud's `fleet` turns it into machine-hours, as they are billed."""
     experiment, cpus = setup.experiment, setup.cpus
-    games = setup.kind.budget(setup)
+    games, workers = setup.kind.budget(setup), experiment.workers or experiment.max_workers
+    most_cores = (workers or math.inf) * cpus
     if minutes := experiment.minutes:
-        said = f"It plays for about {minutes:g} minutes."
+        said = [f"It plays for about {minutes:g} minutes."]
+        if fleet:
+            said.append(
+                f"That bills up to {fleet.bound(60 * minutes + START_SECONDS, most_cores)}."
+            )
     elif games and can_be_timed(setup) and (seconds := _seconds_per_game(setup)):
-        most = "Up to" if experiment.sprt else "Its"
-        said = (
-            f"{most} {games:,} games may cost about {hours_text(games * seconds * cpus)} "
+        most, core_seconds = "Up to" if experiment.sprt else "Its", games * seconds * cpus
+        said = [
+            f"{most} {games:,} games may cost about {hours_text(core_seconds)} "
             f"core-hours, at the {1000 * seconds:,.3g} ms that one takes on this machine."
-        )
+        ]
+        if fleet:
+            fewest = (experiment.workers or experiment.min_workers) * cpus
+            said.append(f"That bills about {fleet.estimate(core_seconds, fewest, most_cores)}.")
     else:
-        said = "Its games cannot be timed on this machine."
+        said = ["Its games cannot be timed on this machine."]
         if games:
-            said += " Its log will estimate their cost."
-    if experiment.max_hours and (workers := experiment.workers or experiment.max_workers):
-        bound = hours_text(3600 * experiment.max_hours * workers * cpus)
-        return f"{said} It stops at {bound} core-hours."
-    return f"{said} --max-workers with --max-hours bounds the cost."
+            said.append("Its log will estimate their cost.")
+    hours = experiment.max_hours
+    if fleet and hours:
+        said.append(f"With --max-hours, it bills at most {fleet.bound(3600 * hours, most_cores)}.")
+    elif hours and workers:
+        said.append(f"It stops at {hours_text(3600 * hours * most_cores)} core-hours.")
+        said.append("A cloud bills more, for whole machines and their idle time.")
+    elif not fleet:
+        said.append("--max-workers with --max-hours bounds the cost.")
+    return " ".join(said)
 
 
 def _seconds_per_game(setup: Setup) -> float | None:

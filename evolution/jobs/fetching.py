@@ -1,5 +1,6 @@
-"""Bringing a job's run home, through nothing but the cluster's HTTP address."""
+"""Bringing a job's run home: through the cluster's HTTP address, or from its bucket."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -11,29 +12,40 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ...ai.errors import InputError
-from ...analytics.errors import RunError
+from ...analytics.errors import RunError, StorageError
 from ...analytics.store.interface import Store
 from ...analytics.store.locations import open_store
 from ...analytics.store.manifest import Manifest, manifest_name, newest_number, read_manifest
 from ...cluster.errors import ClusterError
 from ...cluster.jobs import arrival
-from ...cluster.jobs.client import Jobs, answer
+from ...cluster.jobs.client import JobList, Jobs, answer
+from ...cluster.jobs.history import History
 from ...cluster.machines.interface import state_folder
 from ..kinds.arena.contents import CONTENTS
 from ..kinds.arena.registry import REQUESTS
-from .ledger import ON_HEAD, places, run_of
+from .ledger import Places, cluster_runs, run_of
 
 # How long the head keeps an archive for a client that has vanished.
 OFFER_SECONDS = 6 * 3600
+INVENTORY_SECONDS = 45
+SAVED = "from-head"  # the folder in the bucket for copies of the runs on the head's disk
 _ARENAS = (REQUESTS, CONTENTS)
 # What a run holds outside its commits.
 _BESIDE = re.compile(rf"(({'|'.join(_ARENAS)})/)?[^./][^/]*")
 
 
-def fetch(jobs: Jobs, job: str, out: str | None) -> tuple[str, Manifest]:
-    """Copy the newest commit of a job's run to `out`, and give its place and that commit."""
+def fetch(jobs: JobList, job: str, out: str | None, is_kept: bool = True) -> tuple[str, Manifest]:
+    """Copy the newest commit of a job's run to `out`, and give its place and that commit.
+
+    Only a copy that is kept makes the run safe to lose with the head.
+    """
+    if isinstance(jobs, History):
+        source = in_bucket(jobs, job)
+        store = open_store(out or _usual_folder(source.location))
+        return store.location, copy_run(source, store)
+    assert isinstance(jobs, Jobs)
     with tempfile.TemporaryFile() as file:
-        with jobs.short_job([*ON_HEAD, "offer", "--", job]) as (offer, offered):
+        with jobs.short_job(["offer", "--", job], OFFER_SECONDS) as (offer, offered):
             if "refusal" in offered:
                 raise InputError(offered["refusal"])
             manifest = Manifest.model_validate(offered["manifest"])
@@ -42,16 +54,56 @@ def fetch(jobs: Jobs, job: str, out: str | None) -> tuple[str, Manifest]:
             jobs.head.download(str(offer.node), offered["archive"], file)
         try:
             with zipfile.ZipFile(file) as archive:
-                _unpack(archive, manifest, store)
+                _unpack(archive, manifest, store, is_kept)
         except zipfile.BadZipFile as error:
             raise ClusterError("the run was damaged on its way. Fetch it again.") from error
     return store.location, manifest
 
 
+def in_bucket(history: History, job: str) -> Store:
+    """A job's run, or the copy of it, as a cluster that is down has left it."""
+    if "://" in (run := run_of(job, history.runs)).location:
+        return run
+    if "://" in (saved := history.state(history.get(job)).run):
+        return open_store(saved)
+    raise InputError(f"the run of {job} was only on the head, in {run.location}")
+
+
+def copy_run(source: Store, target: Store) -> Manifest:
+    with tempfile.TemporaryFile() as file:
+        manifest = _pack(source, file)
+        with zipfile.ZipFile(file) as archive:
+            _unpack(archive, manifest, target)
+    return manifest
+
+
+class Saving:
+    """On a cloud's head: copies the runs on its disk to the cluster's bucket, if it has one."""
+
+    def __init__(self) -> None:
+        self._runs = cluster_runs()
+        self._places, self._on_disk = Places(self._runs), list[str]()
+        self._copied: dict[str, str] = {}  # by the stamp of the commit
+
+    def __call__(self) -> dict[str, str | None]:
+        """Gives each run that has games, with the place of its newest commit in the bucket."""
+        with contextlib.suppress(StorageError):
+            self._on_disk = self._places.on_disk()
+        return {run: self._saved(run, last) for run, last in _with_games(self._on_disk).items()}
+
+    def _saved(self, run: str, last: Manifest) -> str | None:
+        if "://" in self._runs.location and _stamp(last) not in self._copied:
+            name = f"{SAVED}/{last.run.started_at:%Y%m%d-%H%M%S}/{Path(run).name}"
+            with contextlib.suppress(StorageError, RunError, InputError):
+                copy_run(open_store(run), target := self._runs.child(name))
+                self._copied[_stamp(last)] = target.location
+        return self._copied.get(_stamp(last))
+
+
 def unfetched(jobs: Jobs) -> list[str]:
-    """The runs on the head's own disk whose newest commit this machine has not fetched."""
-    with jobs.short_job([*ON_HEAD, "inventory"]) as (_, stamps):
-        return [run for run, stamp in stamps.items() if not _receipt(stamp).exists()]
+    """The runs on the head's own disk whose newest commit is neither here nor in its bucket."""
+    with jobs.short_job(["inventory"], INVENTORY_SECONDS) as (_, stamps):
+        return [run for run, stamp in stamps.items() if not _receipt(f"{stamp}.kept").exists()]
 
 
 def offer(job: str) -> None:
@@ -69,9 +121,14 @@ def offer(job: str) -> None:
 
 
 def inventory() -> None:
-    """On the head: answer with the runs on its disk that have games, and their newest commits."""
-    found = {run: read_manifest(open_store(run)) for run in places() if "://" not in run}
-    answer({run: _stamp(last) for run, last in found.items() if last and "games" in last.tables})
+    """On the head: answer with the runs that only its disk has, and their newest commits."""
+    unsafe = [run for run, saved in Saving()().items() if not saved]
+    answer({run: _stamp(last) for run, last in _with_games(unsafe).items()})
+
+
+def _with_games(runs: Iterable[str]) -> dict[str, Manifest]:
+    found = {run: read_manifest(open_store(run)) for run in runs}
+    return {run: last for run, last in found.items() if last and "games" in last.tables}
 
 
 def _usual_folder(run: str) -> Path:
@@ -102,7 +159,9 @@ def _pack(store: Store, file: IO[bytes]) -> Manifest:
     raise RunError(f"there is no run at {store.location} yet. See `tiltyard jobs logs`.")
 
 
-def _unpack(archive: zipfile.ZipFile, manifest: Manifest, store: Store) -> None:
+def _unpack(
+    archive: zipfile.ZipFile, manifest: Manifest, store: Store, is_kept: bool = True
+) -> None:
     """The manifest comes last, so that an interrupted fetch leaves the earlier one whole."""
     if not store.lock():
         raise RunError(f"a driver is writing to {store.location}. Choose another --out.")
@@ -119,6 +178,8 @@ def _unpack(archive: zipfile.ZipFile, manifest: Manifest, store: Store) -> None:
     finally:
         store.unlock()
     _receipt(_stamp(manifest)).touch()
+    if is_kept:
+        _receipt(f"{_stamp(manifest)}.kept").touch()
 
 
 def _check_requests(archive: zipfile.ZipFile, store: Store) -> None:

@@ -7,8 +7,6 @@ from ...ai.errors import unknown
 from ...analytics.store.interface import Store
 from ...analytics.store.locations import open_store
 
-# The module and command under which jobs run. Everything else here is for the head.
-ON_HEAD = ("tiltyard.cli", "head")
 USUAL_RUNS = "~/tiltyard-runs"
 LEDGER = ".jobs"
 
@@ -29,14 +27,21 @@ def record(job: str, run: Store) -> None:
     cluster_runs().write(f"{LEDGER}/{job}", run.location.encode())
 
 
-def run_of(job: str) -> Store:
-    runs = cluster_runs()
+def run_of(job: str, runs: Store | None = None) -> Store:
+    runs = runs or cluster_runs()
     if job not in (known := runs.files(LEDGER)):
         raise unknown("job", job, known)
     return open_store(runs.read(f"{LEDGER}/{job}").decode())
 
 
-def places() -> list[str]:
-    """Where the runs of all jobs are."""
-    runs = cluster_runs()
-    return sorted({runs.read(f"{LEDGER}/{job}").decode() for job in runs.files(LEDGER)})
+class Places:
+    """Where the runs of all jobs are. It reads each job's entry only once."""
+
+    def __init__(self, runs: Store) -> None:
+        self._runs, self._of_job = runs, dict[str, str]()
+
+    def on_disk(self) -> list[str]:
+        """Those that are folders on the head."""
+        for job in set(self._runs.files(LEDGER)) - self._of_job.keys():
+            self._of_job[job] = self._runs.read(f"{LEDGER}/{job}").decode()
+        return sorted({place for place in self._of_job.values() if "://" not in place})

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 from ...ai.errors import InputError
 from ...cluster.jobs import arrival
 from ...cluster.jobs.client import MAX_UPLOAD_BYTES, Jobs, new_id
+from ...cluster.jobs.options import JobOptions
 from ...cluster.shipping import requirements, zipped
 from ..run.identity import find_folder
 from ..spec.observing import observed
 from ..spec.setup import Setup
-from .ledger import ON_HEAD, cluster_runs, on_cluster, record
+from .ledger import cluster_runs, on_cluster, record
 
 SETUP_FILE = "setup.pickle"
 
@@ -41,12 +42,13 @@ class Submission:
                 f"{max(files, key=lambda name: len(files[name]))}. Let `build` download it."
             )
 
-    def send(self, jobs: Jobs) -> str:
+    def send(self, jobs: Jobs, options: JobOptions) -> str:
         """Start the job, and give its id."""
         run = self._setup.experiment.out or self._setup.run_id
         id = _claim(jobs, run, self._setup.run_id)
-        command = [*ON_HEAD, "play", id, *["--json"] * self._as_json]
-        jobs.submit(id, command, self._archive, {"run": run})
+        command = ["play", id, "--json"] if self._as_json else ["play", id]
+        labels = {"run": run, "kind": self._setup.kind.name}
+        jobs.submit(options.model_copy(update={"id": id}), command, self._archive, labels)
         return id
 
 
@@ -58,12 +60,15 @@ class Pipeline(NamedTuple):
     workers: int | None
     out: str
 
-    def send(self, jobs: Jobs) -> str:
+    def send(self, jobs: Jobs, options: JobOptions) -> str:
         _check_out(self.out)
         id = _claim(jobs, self.out, "obelisk")
         flags = [f"--{name}={value}" for name, value in self._asdict().items() if value is not None]
-        command = [*ON_HEAD, "pipeline", id, *flags]
-        jobs.submit(id, command, None, {"run": self.out}, requirements("learn"))
+        options, labels = (
+            options.model_copy(update={"id": id}),
+            {"run": self.out, "kind": "pipeline"},
+        )
+        jobs.submit(options, ["pipeline", id, *flags], None, labels, requirements("learn"))
         return id
 
 

@@ -14,6 +14,7 @@ from ...analytics.store.encoding import Rows
 from ...analytics.store.manifest import RunInfo, Status
 from ...analytics.wording import hours_text, rate_text
 from ...cluster.errors import OutOfTime
+from ...cluster.jobs.running import running_job
 from ...cluster.pool.opening import Placement, open_pool
 from ...cluster.task import Source, Task
 from .played import Played
@@ -70,6 +71,8 @@ class Loop:
 
     def play(self, task: Task, placement: Placement, max_hours: float | None) -> None:
         """Run to the end. If anything stops it, commit what there is before raising."""
+        if job := running_job():
+            job.post(run=self._run.location, games=self._workload.games[0])
         if self._workload.finished:
             self._progress.say(f"{self._run.location} is complete. A larger --games extends it.")
             return
@@ -80,8 +83,10 @@ class Loop:
         deadline, self._run.info.result = time.monotonic() + (max_hours or 1e9) * 3600, None
         with self.recording_failure(), contextlib.closing(self._progress):
             self.commit("running")
-            self._progress.update(partial(self._status, 0, 0))
-            with open_pool(task, placement, self._show_wait) as pool:
+            self._progress.update(partial(self._status, None))
+            with contextlib.ExitStack() as opened:
+                with self._committing_meanwhile():
+                    pool = opened.enter_context(open_pool(task, placement, self._show_wait))
                 self._writer.delegate = pool.side_tasks.send
                 try:
                     self._loop(pool, deadline, task.needs.cpus if placement.address else None)
@@ -89,6 +94,8 @@ class Loop:
                 finally:
                     self._writer.delegate = None
                     pool.side_tasks.finish(STOP_SECONDS)
+                    if job and self._consistent:
+                        job.post(**self._standing(pool))
 
     def finish(self, result: dict[str, Any]) -> None:
         info, store = self._run.info, self._writer.store
@@ -131,6 +138,24 @@ class Loop:
         self._start_commit(status)
         self._writer.wait(timeout)
 
+    @contextlib.contextmanager
+    def _committing_meanwhile(self) -> Iterator[None]:
+        """Ray may take minutes to start, and a silent run in a bucket passes for abandoned."""
+        done = threading.Event()
+
+        def commit_when_due() -> None:
+            with contextlib.suppress(Exception):  # the writer raises it again
+                while not done.wait(1):
+                    if self._writer.due:
+                        self._start_commit("running")
+
+        (thread := threading.Thread(target=commit_when_due, daemon=True)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+
     def _start_commit(self, status: Status) -> None:
         self._run.info.status, self._run.info.planned = status, sum(self._workload.games)
         self._run.commit(status, self._workload.state(), self._workload.describe(self._run.info))
@@ -139,7 +164,7 @@ class Loop:
         """Given each worker's `cpus`, it says early on what the run may cost."""
         run, workload, began = self._run, self._workload, time.monotonic()
         before, started = (run.seconds, run.core_seconds, run.busy_seconds), None
-        said, deaths = set[str](), 0
+        said, deaths, job = set[str](), 0, running_job()
         with _deferred_interrupts() as interrupted:
             while not workload.finished:
                 if interrupted.is_set():
@@ -158,7 +183,9 @@ class Loop:
                 if self._writer.due:
                     self._start_commit("running")
                 notice = None if workload.finished else workload.review(workers)
-                if not started and now - began > SLOW_START_SECONDS:
+                if not pool.workers.has_machine:
+                    began = now
+                elif not started and now - began > SLOW_START_SECONDS:
                     notice = "Waiting for a worker to build, compile or import the game."
                 if cpus and pool.busy_seconds > FORECAST_SECONDS:
                     self._forecast(pool, cpus)
@@ -169,7 +196,9 @@ class Loop:
                 if notice and notice not in said:
                     said.add(notice)
                     self._progress.say(notice)
-                self._progress.update(partial(self._status, workers, pool.batches))
+                self._progress.update(partial(self._status, pool))
+                if job:
+                    job.post_when_due(partial(self._standing, pool))
 
     def _step(self, pool: "Pool") -> None:
         for work, result in pool.poll(self._workload):
@@ -192,16 +221,31 @@ class Loop:
         )
         self._progress.update(lambda: f"{what}, {seconds:.0f} s{busy}")
 
-    def _status(self, workers: int, batches: int) -> str:
-        if not batches:
-            doing = "Playing the first games" if workers else "Starting the workers"
-            return f"{doing}, {time.monotonic() - self._began:.0f} s"
+    def _standing(self, pool: "Pool") -> dict[str, Any]:
+        """For a job's state."""
+        done, left = self._workload.games
+        figures = {"games": done, "games_left": left, "games_per_second": self.rate}
+        doing = _waiting(pool) or self._workload.headline()
+        return figures | {"workers": len(pool.workers.ready), "doing": doing}
+
+    def _status(self, pool: "Pool | None") -> str:
+        if not (pool and pool.batches):
+            return f"{_waiting(pool)}, {time.monotonic() - self._began:.0f} s"
         (done, left), rate = self._workload.games, self.rate
-        pace = f"{rate_text(rate)}/s on {workers}"
+        pace = f"{rate_text(rate)}/s on {len(pool.workers.ready)}"
         if not (left or self._workload.finished):  # it plays until it is stopped
             return f"{done:,} games, {pace} | {self._workload.headline()}"
         wait = f"{duration(left / rate)} left" if rate else "starting"
         return f"{done:,}/{done + left:,} games, {pace}, {wait} | {self._workload.headline()}"
+
+
+def _waiting(pool: "Pool | None") -> str:
+    """What for, if anything."""
+    if pool and not pool.workers.has_machine:
+        return "Waiting for a machine"
+    if pool and pool.batches:
+        return ""
+    return "Playing the first games" if pool and pool.workers.ready else "Starting the workers"
 
 
 @contextlib.contextmanager

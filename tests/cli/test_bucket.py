@@ -1,5 +1,6 @@
 """Runs on s3:// and gs://, against moto's server on loopback."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -23,6 +24,7 @@ from tiltyard.analytics.store.schemas import table
 from tiltyard.analytics.store.sql import connect
 from tiltyard.analytics.store.writer import Writer
 from tiltyard.engine.sources import cache_folder
+from tiltyard.evolution.api import train
 from tiltyard.evolution.kinds.arena import founding, standings
 
 pytestmark = pytest.mark.slow
@@ -56,7 +58,10 @@ class Flaky:
         if status := REFUSING.get(environ["PATH_INFO"]):
             start_response(status, [])
             return []
-        if self.faults and self.faults[0][0] == environ["REQUEST_METHOD"]:
+        if self.faults and self.faults[0] == (environ["REQUEST_METHOD"], "slow"):
+            self.faults.pop(0)
+            time.sleep(0.6)
+        elif self.faults and self.faults[0][0] == environ["REQUEST_METHOD"]:
             environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
             if not (status := self.faults.pop(0)[1]):
                 time.sleep(1)  # longer than the client waits
@@ -137,6 +142,31 @@ def test_a_conditional_write_is_repeated_after_conflicts_and_time_outs(s3, monke
     s3.faults = [("PUT", fault)] * 4
     assert store.create("manifest", b"ours")
     assert (s3.faults, store.read("manifest")) == ([], b"ours")
+
+
+def test_a_large_file_gets_more_time_than_a_small_one(s3, monkeypatch):
+    monkeypatch.setenv("AWS_TIMEOUT", "300ms")
+    store, large = open_store("s3://tilt/slow"), bytes(2 * 2**20)
+    s3.faults = [("PUT", "slow")] * 2
+    store.write("large", large)
+    assert (len(s3.faults), store.read("large")) == (1, large)
+    s3.faults = []
+
+
+def test_a_run_shows_that_it_lives_while_ray_starts(s3, experiment, monkeypatch, wait_for):
+    @contextlib.contextmanager
+    def slow_start(*_):
+        first = read_manifest(store).number
+        wait_for(lambda: read_manifest(store).number > first)
+        raise KeyboardInterrupt
+        yield
+
+    store = open_store("s3://tilt/starting")
+    monkeypatch.setattr("tiltyard.analytics.store.writer.HEARTBEAT_SECONDS", 0)
+    monkeypatch.setattr("tiltyard.evolution.run.loop.open_pool", slow_start)
+    with pytest.raises(KeyboardInterrupt):
+        train(experiment(), out=store.location)
+    assert read_manifest(store).run.status == "stopped"
 
 
 def notes(first, count):

@@ -36,8 +36,9 @@ def serving():
 
 
 def test_another_release_of_ray_is_named_beside_ours(serving):
-    with pytest.raises(ClusterError, match=f"Ray 2.9.0, .* needs {metadata.version('ray')}"):
-        Head(serving('{"ray_version": "2.9.0"}'), None)
+    with pytest.raises(ClusterError, match=r"Ray 2.58.2, .* needs 2.59 to 2.61\."):
+        Head(serving('{"ray_version": "2.58.2"}'), None)
+    assert Head(serving('{"ray_version": "2.59.0"}'), None).url
 
 
 @pytest.mark.parametrize("body", ["<html>", "[]", "{}"])

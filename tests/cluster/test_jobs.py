@@ -6,12 +6,15 @@ import os
 import re
 import site
 import subprocess
+import threading
 import time
 import venv
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import psutil
 import pytest
+import requests
 
 from tiltyard.ai.obelisk.model import SHAPES, read_model
 from tiltyard.analytics.store.locations import open_store
@@ -99,8 +102,19 @@ class User:
         keeper = psutil.Process(record["pid"])
         return [keeper, *keeper.children(recursive=True)]
 
+    @contextlib.contextmanager
+    def serving(self):
+        serve = [self.python, "-m", "tiltyard.cli", "serve", "--cluster", "local", "--port", "0"]
+        with subprocess.Popen(serve, env=self.environment, stdout=subprocess.PIPE) as server:
+            try:
+                link = server.stdout.readline().decode().strip()
+                until(lambda: ">Report</a>" in requests.get(f"{link}cluster").text)
+                yield link
+            finally:
+                server.terminate()
+
     def workers(self):
-        return sum(not node["is_head_node"] for node in self.jobs.head.nodes())
+        return sum(machine.role == "worker" for machine in self.jobs.head.machines())
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +123,23 @@ def user(tmp_path_factory):
     user.start_cluster()
     yield user
     user.run("cluster", "down", "local")
+
+
+@pytest.fixture
+def webhook():
+    """A server that keeps what is posted to it."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.reports.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.reports = f"http://127.0.0.1:{server.server_port}/secret", []
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield server
+        server.shutdown()
 
 
 def until(condition):
@@ -151,7 +182,7 @@ def test_a_wrong_or_missing_token_is_refused_with_the_cure(user):
 
 
 @pytest.mark.timeout(3 * PATIENCE)
-def test_a_job_scales_up_stops_resumes_and_equals_a_run_on_one_worker(user):
+def test_a_job_scales_up_stops_resumes_and_equals_a_run_on_one_worker(user, webhook):
     brake = user.write("brake", "")
     user.write("start.json", '{"genes": {"x": 0.5}}')
     experiment = user.write("work/duel.toml", duel(user))
@@ -159,8 +190,22 @@ def test_a_job_scales_up_stops_resumes_and_equals_a_run_on_one_worker(user):
     first = user.ask("submit", *run, *user.there)["job"]
     until(lambda: f"/s on {NODES}," in user.jobs.log(user.jobs.get(first)))
     assert user.workers() == NODES
+    [listed] = user.ask("jobs", "list", *user.there)["jobs"]
+    assert listed["games"] + listed["games_left"] == 4000 and listed["seconds_left"] > 0
 
-    assert user.ask("jobs", "stop", *user.there)["status"] == "stopped"
+    queued = ("--kind", "match", "default", "start.json", "--games", 2, "--queue", "--out", "next")
+    second = user.ask("submit", experiment, *queued, "--webhook", webhook.url, *user.there)["job"]
+    until(lambda: f"Waiting for {first}" in user.jobs.log(user.jobs.get(second)))
+    with user.serving() as link:
+        page = requests.get(f"{link}cluster").text
+        assert "queued" in page and "Busy cores over time" in page and ">Report</a>" in page
+        assert "4,000 games" in requests.get(f"{link}cluster/jobs/{first}").text
+        assert requests.post(f"{link}cluster/jobs/{first}/stop").ok
+    assert user.ask("jobs", "stop", first, *user.there)["status"] == "stopped"
+    until(lambda: webhook.reports)
+    assert webhook.reports[0].items() >= {"job": second, "status": "succeeded", "games": 2}.items()
+    count = user.run("sql", second, "SELECT count(*) AS n FROM games", "--cluster", "local")
+    assert count.stdout.split()[-1] == "2", count.stderr
     stopped = user.ask("jobs", "fetch", first, *user.there)
     assert stopped["status"] == "stopped"
     assert 0 < stopped["games"] < 4000
@@ -170,7 +215,8 @@ def test_a_job_scales_up_stops_resumes_and_equals_a_run_on_one_worker(user):
     assert f"resuming after {stopped['games']:,} games" in again.stdout, again.stderr
     fetched = user.home / user.ask("jobs", "fetch", "--cluster", "local")["run"]
     listed = user.ask("jobs", "list", *user.there)["jobs"]
-    assert [job["status"] for job in listed] == ["stopped", "succeeded"]
+    assert [job["status"] for job in listed] == ["stopped", "succeeded", "succeeded"]
+    assert listed[-1]["verdict"] == "The gain is proven."
 
     direct = ("--address", user.cluster["ray_address"], "--workers", 1, "--out", "direct")
     champion = user.home / user.ask("train", *run, *direct)["champion"]
@@ -246,13 +292,15 @@ def test_a_trial_game_names_what_a_node_lacks_before_any_game_counts(user):
     assert re.search(r"a trial game .* on node .*absent-java: not found", done.stderr), done.stderr
 
 
-def test_a_driver_that_crashes_keeps_no_machine_alive(user):
+def test_a_driver_that_crashes_keeps_no_machine_alive(user, webhook):
     """Meanwhile, as the nodes wait out their idle time, another job reaches its max_hours."""
     user.write("brake", "")
     experiment = user.write("work/crash.toml", f"min_workers = {NODES}\n{duel(user)}")
-    job = user.ask("submit", experiment, "--out", "crashed", *user.there)["job"]
+    job = user.ask("submit", experiment, "--out", "crashed", "--webhook", webhook.url, *user.there)[
+        "job"
+    ]
     until(lambda: f"/s on {NODES}," in user.jobs.log(user.jobs.get(job)))
-    [driver] = [p for p in user.processes() if job in arguments(p)]
+    [driver] = [p for p in user.processes() if arguments(p)[3:] == ["head", "play", job, "--json"]]
     driver.kill()
 
     late = user.run("submit", experiment, "--max-hours", 1e-9, "--follow", *user.there)
@@ -261,6 +309,7 @@ def test_a_driver_that_crashes_keeps_no_machine_alive(user):
     status = user.ask("cluster", "status", "local")
     assert status["workers"] == 0
     assert [job["status"] for job in status["jobs"][-2:]] == ["failed", "stopped"]
+    assert [report["summary"] for report in webhook.reports] == ["Its driver crashed."]
 
 
 def test_down_names_the_runs_not_fetched_and_leaves_no_process(user):
@@ -268,6 +317,6 @@ def test_down_names_the_runs_not_fetched_and_leaves_no_process(user):
     done = user.run("cluster", "down", "local")
     assert done.returncode == 0, done.stderr
     warned = set(re.findall(r"tiltyard-runs/(.*) has not been fetched", done.stderr))
-    assert warned - {"crashed"} == {"by name"}  # the crash may have come before any commit
+    assert warned - {"crashed"} == {"by name", "next"}  # the crash may have come before any commit
     assert not [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
     assert not user.ask("cluster", "status", "local")["up"]

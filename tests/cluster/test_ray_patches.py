@@ -24,6 +24,7 @@ READ = [
     "ray._private.services:RAYLET_EXECUTABLE",
     "ray._private.worker:global_worker",
     "ray._private.node:Node.get_logs_dir_path",
+    "ray._private.node:Node.webui_url",
     "ray._raylet:Config.initialize",
     "ray._raylet:AuthenticationTokenLoader.reset_cache",
     "ray.autoscaler._private.commands:_bootstrap_config",
@@ -34,6 +35,7 @@ READ = [
     "ray.autoscaler._private.util:hash_launch_conf",
     "ray.autoscaler._private.util:prepare_config",
     "ray.autoscaler._private.util:validate_config",
+    "ray.autoscaler.v2.sdk:get_cluster_status",
 ]
 
 
@@ -47,5 +49,6 @@ def test_another_release_is_left_as_it_is(monkeypatch, version):
     monkeypatch.setattr(ray, "__version__", version)
     before = [*map(pkgutil.resolve_name, CHANGED)]
     ray_patches.leave_out_unused_services(pip=False)
+    ray_patches.start_patiently()
     with ray_patches.quiet_driver(loopback=True):
         assert [*map(pkgutil.resolve_name, CHANGED)] == before

@@ -20,10 +20,17 @@ def test_pools_that_hold_everything_make_room_for_a_newcomer(held):
     kept = 0
     for at, claim in enumerate(claims[:-1]):
         limit = yielding_to(claim, claims[:at] + claims[at + 1 :], total)
-        kept += min(claim.held, limit or claim.held)
+        kept += min(claim.held, claim.held if limit is None else limit)
     assert total - kept >= total // len(claims)
 
 
 def test_no_pool_yields_cpus_that_are_too_few_for_the_others_worker():
     assert yielding_to(Claim(100, 6, 1), [Claim(100, 4, 4)], total=10) is None
     assert yielding_to(Claim(100, 10, 1), [Claim(100, 0, 4)], total=10) == 5
+
+
+def test_a_higher_priority_takes_all_that_it_can_use_and_no_more():
+    low, high = Claim(100, 10, 1), Claim(100, 0, 1, priority=1)
+    assert yielding_to(low, [high], total=10) == 0
+    assert yielding_to(low, [high._replace(wanted=4)], total=10) == 6
+    assert yielding_to(high._replace(held=10), [low._replace(held=0)], total=10) is None

@@ -1,84 +1,25 @@
-"""deploy/aws.yaml through Ray's launcher and AWS provider, against moto.
-
-moto's machines have made-up addresses, so `ssh` and `rsync` are scripts that only take notes.
-"""
+"""`cluster init`, `up`, `status` and `down` on AWS, through Ray's launcher and against moto."""
 
 import json
-import os
 import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 import boto3
 import pytest
 import yaml
-from moto.server import ThreadedMotoServer
+from botocore.exceptions import EndpointConnectionError
 
 from tiltyard.ai.errors import InputError
 from tiltyard.cli import cluster as commands
-from tiltyard.cluster.machines.cloud import CloudCluster
+from tiltyard.cli.cluster_init import Kind, init
+from tiltyard.cli.reaching import open_cluster
+from tiltyard.cluster.errors import ClusterError
+from tiltyard.cluster.machines import accounts
+from tiltyard.cluster.machines.preparation import reporting, steps_in
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
-REGION = "us-east-2"
-NOTE_TAKER = """#!/bin/sh
-echo "$(basename "$0") $*" >> "$HOME/calls"
-for word; do case $word in */ray-bootstrap-*) cp "$word" "$HOME/head.json";; esac; done
-"""
 
-
-@pytest.fixture
-def account(tmp_path, monkeypatch):
-    """An empty account and a home folder. Gives the stack's outputs once it is created."""
-    # moto's EC2 takes two seconds to import, which each process would spend on collecting.
-    from moto.ec2.models.availability_zones_and_regions import RegionsAndZonesBackend
-    from moto.ec2.models.instance_types import InstanceTypeBackend
-    from ray.autoscaler._private import providers
-    from ray.autoscaler._private.aws import utils
-
-    providers._clear_provider_cache()  # these remember an earlier server's address
-    utils.resource_cache.cache_clear()
-    utils.client_cache.cache_clear()
-    # moto takes a second to build each region that is asked about.
-    regions = [r for r in RegionsAndZonesBackend.regions if r.name in (REGION, "eu-west-1")]
-    monkeypatch.setattr(RegionsAndZonesBackend, "describe_regions", lambda *_: regions)
-    # Ray asks for all instance types again and again, and moto takes seconds to list a thousand.
-    types = [t for t in InstanceTypeBackend.instance_types if "7a." in t["InstanceType"]]
-    monkeypatch.setattr(InstanceTypeBackend, "instance_types", types)
-    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    for name in [name for name in os.environ if name.startswith(("AWS_", "RAY_AUTH"))]:
-        monkeypatch.delenv(name)
-    for tool in ("ssh", "rsync"):
-        (tmp_path / tool).write_text(NOTE_TAKER)
-        (tmp_path / tool).chmod(0o755)
-    variables = {
-        "AWS_ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()),
-        "AWS_ACCESS_KEY_ID": "testing",
-        "AWS_SECRET_ACCESS_KEY": "testing",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "AWS_DEFAULT_REGION": REGION,
-        "MOTO_EC2_LOAD_DEFAULT_AMIS": "false",
-        "PATH": f"{tmp_path}:{os.environ['PATH']}",
-    } | dict.fromkeys(("HOME", "TMPDIR", "XDG_STATE_HOME"), str(tmp_path))
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(boto3, "DEFAULT_SESSION", None)
-    stacks = boto3.client("cloudformation")
-    template = (DEPLOY / "aws-account.yaml").read_text()
-    stacks.create_stack(StackName="t", TemplateBody=template, Capabilities=["CAPABILITY_NAMED_IAM"])
-    yield {
-        o["OutputKey"]: o["OutputValue"] for o in stacks.describe_stacks()["Stacks"][0]["Outputs"]
-    }
-    stacks.delete_stack(StackName="t")
-    server.stop()
-
-
-def instances(state):
-    wanted = [{"Name": "instance-state-name", "Values": [state]}]
-    found = boto3.client("ec2").describe_instances(Filters=wanted)["Reservations"]
-    return [instance for reservation in found for instance in reservation["Instances"]]
+pytestmark = pytest.mark.slow
 
 
 def scale_up_and_down(config, count):
@@ -105,60 +46,42 @@ def allowed_actions():
     return {action for rule in policy["PolicyDocument"]["Statement"] for action in rule["Action"]}
 
 
-@pytest.mark.slow
 def test_the_aws_file_goes_from_an_empty_account_to_spot_workers_and_back(account, tmp_path, capfd):
-    file = Path(cluster_file(tmp_path, account))
-    up = subprocess.run(
-        [sys.executable, "-m", "tiltyard.cli", "cluster", "up", file, "--json"],
-        capture_output=True,
-        text=True,
-    )
-    assert up.returncode == 0, up.stderr
-    assert json.loads(up.stdout) == {"cluster": str(file)}
+    file = str(account.file)
+    with pytest.raises(ClusterError, match=r"has started, but runs no job.*costs money"):
+        commands.up(file)  # no job server answers
+    assert len(capfd.readouterr().err.splitlines()) < 8
 
-    [head] = instances("running")
+    [head] = account.instances().values()
     assert head["IamInstanceProfile"]["Arn"].endswith("/tiltyard-head")
     assert "InstanceLifecycle" not in head
     calls = (tmp_path / "calls").read_text()
-    for expected in (
-        "versions.txt",
-        "requirements.txt",
-        ".ray/auth_token",
-        f"s3://{account['Bucket']}/runs",
-    ):
+    for expected in ("versions.txt", "requirements.txt", ".ray/auth_token", "s3://tiltyard-runs"):
         assert expected in calls
+    assert f"-i {tmp_path}/.ssh/{head['KeyName']}.pem" in calls.splitlines()[-1]  # of the tunnel
     groups = [group["GroupId"] for group in head["SecurityGroups"]]
-    [group] = boto3.client("ec2").describe_security_groups(GroupIds=groups)["SecurityGroups"]
-    assert [(r["FromPort"], r["ToPort"]) for r in group["IpPermissions"] if r["IpRanges"]] == [
-        (22, 22)
-    ]
+    [group] = account.ec2.describe_security_groups(GroupIds=groups)["SecurityGroups"]
+    open_ports = [(r["FromPort"], r["ToPort"]) for r in group["IpPermissions"] if r["IpRanges"]]
+    assert open_ports == [(22, 22)]
 
-    actions = scale_up_and_down(json.loads((tmp_path / "head.json").read_text()), count=3)
+    actions = scale_up_and_down(config := json.loads((tmp_path / "head.json").read_text()), count=3)
     assert {"ec2:RunInstances", "ec2:TerminateInstances"} <= actions <= allowed_actions()
-    workers = [i for i in instances("running") if i["InstanceId"] != head["InstanceId"]]
-    assert [(w["InstanceLifecycle"], "IamInstanceProfile" in w) for w in workers] == [
-        ("spot", False)
-    ] * 2
-    assert [machine.role for machine in CloudCluster(file).machines()] == [
-        "head",
-        "worker",
-        "worker",
-    ]
+    workers = [i for i in account.instances().values() if i["InstanceId"] != head["InstanceId"]]
+    spot = [(worker["InstanceLifecycle"], "IamInstanceProfile" in worker) for worker in workers]
+    assert spot == [("spot", False)] * 2
+    for name in account.instances():
+        ask = {"InstanceId": name, "Attribute": "instanceInitiatedShutdownBehavior"}
+        answer = account.ec2.describe_instance_attribute(**ask)
+        assert answer["InstanceInitiatedShutdownBehavior"]["Value"] == "terminate"
+    capfd.readouterr()
+    commands.status(file, json=True)
+    machines = json.loads(capfd.readouterr().out)["machines"]
+    assert [machine["type"] for machine in machines] == ["m7a.large", "c7a.4xlarge", "c7a.4xlarge"]
 
-    assert_set_up_once(json.loads((tmp_path / "head.json").read_text()))
-    assert_up_asks_first(tmp_path, account, capfd)
-    # No job server answers, so nobody knows what the head's disk holds.
-    with pytest.raises(InputError, match="still up"):
-        commands.down(str(file))
-    assert len(instances("running")) == 3
-    commands.down(str(file), yes=True)
-    assert (len(instances("terminated")), instances("running"), instances("stopped")) == (4, [], [])
-
-
-def cluster_file(tmp_path, account, old="", new=""):
-    text = (DEPLOY / "aws.yaml").read_text().replace("CHANGE-ME", account["Bucket"])
-    (file := tmp_path / "my cluster.yaml").write_text(text.replace(old, new))
-    return str(file)
+    assert_set_up_once(config)
+    assert_up_asks_first(account, capfd)
+    commands.down(file)  # the head does not answer, but the bucket tells that no run is on its disk
+    assert not account.instances() and not account.instances("stopped")
 
 
 def assert_set_up_once(config):
@@ -169,43 +92,89 @@ def assert_set_up_once(config):
     assert sum("apt-get install" in step for step in steps) == 1
 
 
-def assert_up_asks_first(tmp_path, account, capfd):
+def assert_up_asks_first(account, capfd):
     """No job server answers, so nobody knows whether a job is at work."""
     for instance_type, replaced in (("m7a.large", False), ("m7a.xlarge", True)):
         with pytest.raises(InputError, match="add --yes"):
-            commands.up(cluster_file(tmp_path, account, "m7a.large", instance_type))
+            commands.up(account.edited("m7a.large", instance_type))
         warnings = capfd.readouterr().err
         assert "any job at work will be killed" in warnings
         assert ("it will be replaced, with its disk" in warnings) == replaced
 
 
-@pytest.mark.slow
-def test_machines_that_are_stopped_or_in_another_region_are_shown_and_ended(
-    account, tmp_path, capfd
-):
-    def launch(region, cluster):
-        tags = {"ray-cluster-name": cluster, "ray-node-type": "head"}
-        tagged = [
-            {"ResourceType": "instance", "Tags": [{"Key": k, "Value": tags[k]} for k in tags]}
-        ]
-        ec2 = boto3.client("ec2", region)
-        launched = ec2.run_instances(
-            ImageId="ami-1", MinCount=1, MaxCount=1, TagSpecifications=tagged
-        )
-        return launched["Instances"][0]["InstanceId"]
+def test_a_head_whose_setup_fails_is_ended_in_the_commands_words(account, tmp_path):
+    failing = subprocess.run(
+        ["bash", "-c", reporting("echo no mirror; false")], capture_output=True
+    )
+    assert [step.output for step in steps_in(failing.stdout.decode())] == [None, "no mirror"]
+    (tmp_path / "broken").write_bytes(failing.stdout)
+    with pytest.raises(
+        ClusterError, match="`echo no mirror; false` failed: no mirror\nThe whole log"
+    ):
+        commands.up(str(account.file))
+    assert not account.instances()
 
-    stopped, abroad = launch(REGION, "tiltyard"), launch("eu-west-1", "tiltyard")
-    boto3.client("ec2").stop_instances(InstanceIds=[stopped])
-    unrelated, file = launch(REGION, "another"), cluster_file(tmp_path, account)
+
+def test_init_takes_the_default_vpc_and_the_clusters_own_region(account, tmp_path):
+    ec2 = boto3.client("ec2", "eu-west-1")
+    vpc = ec2.create_vpc(CidrBlock="10.9.0.0/16")["Vpc"]["VpcId"]
+    ec2.create_subnet(VpcId=vpc, CidrBlock="10.9.0.0/24")
+    for file in ("first.yaml", "again.yaml"):
+        init(Kind.aws, name="other", region="EU-west-1", out=tmp_path / file)
+    text = (tmp_path / "again.yaml").read_text()
+    assert text == (tmp_path / "first.yaml").read_text() and "us-east-2" not in text
+    [stack] = boto3.client("cloudformation", "eu-west-1").describe_stacks()["Stacks"]
+    assert f"s3://{stack['Outputs'][0]['OutputValue']}/runs" in text and "other-head" in text
+    for kind in yaml.safe_load(text)["available_node_types"].values():
+        subnets = ec2.describe_subnets(SubnetIds=kind["node_config"]["SubnetIds"])["Subnets"]
+        assert {subnet["DefaultForAz"] for subnet in subnets} == {True}
+
+
+def test_machines_that_are_stopped_or_in_another_region_are_shown_and_ended(account, capfd):
+    file, worker = str(account.file), account.launch("worker")
+    stopped, abroad = account.launch("head"), account.launch("head", "eu-west-1")
+    account.ec2.stop_instances(InstanceIds=[stopped])
+    unrelated = account.launch("head", cluster="another")
     commands.status(file)
     shown = capfd.readouterr().out
-    assert f"{stopped} is stopped in {REGION}" in shown
+    assert f"{stopped} is stopped in us-east-2" in shown
     assert f"{abroad} is running in eu-west-1" in shown
     assert "no machines" not in shown
     for command in (commands.up, commands.down):
         with pytest.raises(InputError, match="add --yes"):
             command(file)
-    assert len(CloudCluster(Path(file)).strays()) == 2
+    assert worker not in account.instances()  # whose end needs no consent
+    assert len(open_cluster(file).strays(print)) == 2
     commands.down(file, yes=True)
-    assert CloudCluster(Path(file)).strays() == instances("stopped") == []
-    assert [instance["InstanceId"] for instance in instances("running")] == [unrelated]
+    assert not open_cluster(file).strays(print) and not account.instances("stopped")
+    assert list(account.instances()) == [unrelated]
+
+
+def test_down_spares_only_a_silent_head_that_has_a_run_on_its_disk(account):
+    file, head, _ = str(account.file), account.launch("head"), account.launch("worker")
+    (bucket := open_cluster(file).bucket()).write(".jobs/duel", b"/home/ubuntu/run")
+    with pytest.raises(InputError, match=f"still up, and costing money: {head}\\."):
+        commands.down(file)
+    assert list(account.instances()) == [head]
+    bucket.delete(".jobs/duel")
+
+
+def test_down_goes_on_past_a_region_and_a_refusal(account, monkeypatch, capfd):
+    in_region, end, refusals = accounts._Aws._in_region, accounts._Aws.end, [OSError("throttled")]
+
+    def unreachable(self, region):
+        if region != self.home:
+            raise EndpointConnectionError(endpoint_url=region)
+        return in_region(self, region)
+
+    def refusing_once(self, machines):
+        if refusals:
+            raise refusals.pop()
+        end(self, machines)
+
+    monkeypatch.setattr(accounts._Aws, "_in_region", unreachable)
+    monkeypatch.setattr(accounts._Aws, "end", refusing_once)
+    account.launch("head"), account.launch("worker")
+    commands.down(str(account.file))
+    assert not account.instances()
+    assert "cannot look for machines in eu-west-1" in capfd.readouterr().err

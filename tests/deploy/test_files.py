@@ -13,7 +13,8 @@ import yaml
 from ray.autoscaler._private.util import prepare_config, validate_config
 
 from tiltyard.ai.errors import InputError
-from tiltyard.cluster.machines.cloud import REQUIREMENTS, CloudCluster
+from tiltyard.cli.reaching import open_cluster
+from tiltyard.cluster.machines.preparation import REQUIREMENTS, completed
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 CLOUDS = ("aws.yaml", "gcp.yaml")
@@ -57,12 +58,18 @@ def as_json_schema(part, schemas):
     return schema
 
 
-def test_gcp_machines_are_valid_for_the_compute_engine_api():
+def test_gcp_machines_are_valid_for_the_api_and_have_their_own_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    config = completed(load("gcp.yaml"))
+    # Given a key, Ray adds none to the project.
+    public = Path(f"{config['auth']['ssh_private_key']}.pub").read_text().strip()
     document = files("googleapiclient") / "discovery_cache/documents/compute.v1.json"
     instance = as_json_schema({"$ref": "Instance"}, json.loads(document.read_bytes())["schemas"])
     validator = jsonschema.Draft7Validator(instance)
-    for kind in load("gcp.yaml")["available_node_types"].values():
+    for kind in config["available_node_types"].values():
         validator.validate(kind["node_config"])
+        items = {item["key"]: item["value"] for item in kind["node_config"]["metadata"]["items"]}
+        assert items["ssh-keys"] == f"ubuntu:{public}" and "poweroff" in items["startup-script"]
     assert not validator.is_valid({"scheduling": {"provisioningModel": "CHEAP"}})
 
 
@@ -93,10 +100,11 @@ def test_kuberay_is_told_the_release_of_ray_that_the_image_has():
     [
         ("aws.yaml", "not filled in"),
         ("gcp.yaml", "not filled in"),
+        ("ssh.yaml", "not filled in"),
         ("compose.yaml", "no cluster file"),
         ("absent.yaml", "cannot read"),
     ],
 )
 def test_a_file_that_cannot_start_a_cluster_is_refused_before_any_cloud_is_asked(name, message):
     with pytest.raises(InputError, match=message):
-        CloudCluster(DEPLOY / name)
+        open_cluster(str(DEPLOY / name))

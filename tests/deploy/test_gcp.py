@@ -6,15 +6,18 @@ from types import SimpleNamespace
 from googleapiclient.discovery import build
 from googleapiclient.http import HttpMockSequence
 
-from tiltyard.cluster.machines.accounts import open_account
-from tiltyard.cluster.machines.interface import Machine
+from tiltyard.cluster.machines import accounts
 
 
-def test_machines_of_all_zones_are_listed_and_deleted():
+def test_machines_of_all_zones_are_listed_and_deleted(monkeypatch):
     from ray.autoscaler._private.gcp.node import GCPNodeType
 
     def page(zone, name, status, **more):
         found = {"name": name, "status": status, "labels": {"ray-node-type": "head"}}
+        found |= {
+            "machineType": "z/t2d-standard-16",
+            "creationTimestamp": "2026-01-01T10:00:00.0-08:00",
+        }
         return {"items": {f"zones/{zone}": {"instances": [found]}, "zones/empty": {}}} | more
 
     answers = [page("us-a", "one", "TERMINATED", nextPageToken="t"), page("eu-b", "two", "RUNNING")]
@@ -23,12 +26,14 @@ def test_machines_of_all_zones_are_listed_and_deleted():
     compute = SimpleNamespace(resource=build("compute", "v1", http=http, static_discovery=True))
     provider = SimpleNamespace(resources={GCPNodeType.COMPUTE: compute})
     config = {"cluster_name": "yard", "provider": {"type": "gcp", "project_id": "p"}}
-    account = open_account(provider, config)
+    config["provider"]["availability_zone"] = "us-a"
+    monkeypatch.setattr(accounts, "rays_provider", lambda _: provider)
+    account = accounts.open_account(config)
 
-    machines = account.machines()
-    assert machines == [
-        Machine("one", "head", "stopped", "us-a"),
-        Machine("two", "head", "running", "eu-b"),
+    machines = account.machines(everywhere=True)
+    assert [(m.name, m.state, m.place, m.type, m.cores, m.is_running) for m in machines] == [
+        ("one", "stopped", "us-a", "t2d-standard-16", 16, False),
+        ("two", "running", "eu-b", "t2d-standard-16", 16, True),
     ]
     account.end(machines)
     asked = [(method, url.partition("/p/")[2]) for url, method, *_ in http.request_sequence]

@@ -15,6 +15,7 @@ from tiltyard.analytics.store.locations import open_store
 from tiltyard.analytics.store.manifest import RunInfo, read_manifest
 from tiltyard.analytics.store.writer import Writer
 from tiltyard.cluster.jobs import arrival
+from tiltyard.cluster.jobs.options import JobOptions
 from tiltyard.evolution.jobs import fetching, ledger, submission
 from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
@@ -46,7 +47,7 @@ def delivered(setup, laptop):
     jobs = SimpleNamespace(
         all=list, submit=lambda *sent: zipfile.ZipFile(io.BytesIO(sent[2])).extractall(job)
     )
-    id = submission.Submission(setup, as_json=False).send(jobs)
+    id = submission.Submission(setup, as_json=False).send(jobs, JobOptions())
     os.chdir(job)
     shutil.rmtree(laptop)
     return id, submission.receive(id)
@@ -82,7 +83,9 @@ def test_a_run_that_is_at_work_is_not_submitted_twice(laptop):
     setup = league()
     working = SimpleNamespace(id="earlier", active=True, labels={"run": setup.run_id})
     with pytest.raises(InputError, match="earlier is at work"):
-        submission.Submission(setup, as_json=False).send(SimpleNamespace(all=lambda: [working]))
+        submission.Submission(setup, as_json=False).send(
+            SimpleNamespace(all=lambda: [working]), JobOptions()
+        )
 
 
 def play_on(folder):

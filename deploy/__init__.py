@@ -1,0 +1,1 @@
+"""The files that describe clusters. `tiltyard cluster init` fills them in."""
