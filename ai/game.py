@@ -67,6 +67,10 @@ class Batch:
     genomes: NDArray[np.float64]
     options: Mapping[str, Value]
     kept: frozenset[int] = frozenset()  # ids of further games whose moves are to be stored
+    # Of games with a program: whether to store all, and by game and seat, whose losses to store.
+    keeps_all: bool = False
+    keeps_losses: NDArray[np.bool_] | None = None
+    stderr_bytes: int = 8192  # of each program's stderr, the last so many are stored
 
     @classmethod
     def of(
@@ -266,7 +270,7 @@ class Game(ABC):
         """End the processes that it keeps. Otherwise they end with the one that plays."""
 
     def maps(self, batch: Batch) -> Mapping[str, NDArray[Any]]:
-        """What the seeds decide before the first move, by game. An arena stores it as notes."""
+        """What the seeds decide before the first move, by game. A run stores it as notes."""
         return {}
 
     @abstractmethod

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from .stats.intervals import ELO_LIMIT
+from .stats.race import Status
 
 
 class Claim(StrEnum):
@@ -69,6 +70,7 @@ class Verdict(BaseModel):
     anytime: bool = False  # whether the interval holds at all times, as that of a live run does
     exhausted: bool = False  # whether the run has stopped because it had nothing new to play
     test: Test | None = None
+    candidates: int | None = None  # in a race, those that share the test's chance of a false gain
 
     @property
     def measures_strength(self) -> bool:
@@ -78,6 +80,19 @@ class Verdict(BaseModel):
         return self.model_copy(
             update={"claim": Claim.NONE, "gain_proven": False, "reasons": reasons}
         )
+
+
+class Candidate(BaseModel):
+    """How one candidate of a race stands. Its figures are those of its `proof`."""
+
+    player: str
+    status: Status
+    games: int
+    errors: int
+    elo: float
+    elo_low: float
+    elo_high: float
+    proof: Verdict
 
 
 def judge(claim: Claim, too_few: bool, due_to_errors: bool, **figures: Any) -> Verdict:

@@ -6,7 +6,8 @@ from typing import Any
 
 from .stats.intervals import ELO_LIMIT
 from .stats.looks import z_at
-from .verdict import Claim, Reason, Verdict
+from .stats.race import Status
+from .verdict import Candidate, Claim, Reason, Verdict
 
 EFFECTS_CANNOT_TELL = (
     "Not proven is not dead: such a gene may be worth as much as the ends of its interval. An "
@@ -78,6 +79,8 @@ def headline(verdict: Verdict, of_training: bool) -> str:
     if not verdict.measures_strength:
         is_early = Reason.NO_GAMES in reasons and verdict.anytime
         return "No games yet" if is_early else "No verdict on strength"
+    if verdict.candidates:
+        return _race_headline(verdict)
     if verdict.test:
         decision = "undecided" if verdict.claim == Claim.NONE else verdict.claim
         return f"SPRT {decision}: {player} against {opponent}"
@@ -87,6 +90,37 @@ def headline(verdict: Verdict, of_training: bool) -> str:
         return f"{player} is {verdict.claim} than {opponent}"
     yet = " yet" if verdict.anytime else ""
     return f"No difference is proven{yet} between {player} and {opponent}"
+
+
+def _race_headline(verdict: Verdict) -> str:
+    if verdict.claim != Claim.ACCEPTED:
+        return f"No candidate is proven stronger than {verdict.opponent}"
+    how = "stronger" if verdict.gain_proven else "not much weaker"
+    return f"{verdict.player} is the best candidate, and {how} than {verdict.opponent}"
+
+
+def candidate_finding(candidate: Candidate) -> str:
+    """What its status means."""
+    proof, test = candidate.proof, candidate.proof.test
+    assert test
+    unit = "Elo" if test.model == "logistic" else "normalised Elo"
+    if Reason.ERRORS in proof.reasons or 2 * proof.errors > proof.games:
+        return "errors decided its games"
+    if proof.exhausted:
+        return "its games only repeat"
+    if proof.claim == Claim.ACCEPTED:
+        return "stronger" if proof.gain_proven else f"gains more than {test.elo0:g} {unit}"
+    if candidate.status == Status.BEHIND:
+        return "not clearly above the winner"
+    if proof.elo_high < 0:
+        return "weaker"
+    is_rejected = candidate.status == Status.REJECTED
+    return f"gains less than {test.elo1:g} {unit}" if is_rejected else "too few games to tell"
+
+
+def in_order_of_merit(candidates: Iterable[Candidate]) -> list[Candidate]:
+    order = (Status.WINNER, Status.PROVEN, Status.UNDECIDED, Status.BEHIND, Status.REJECTED)
+    return sorted(candidates, key=lambda candidate: (order.index(candidate.status), -candidate.elo))
 
 
 def explanation(verdict: Verdict) -> list[str]:
@@ -99,7 +133,9 @@ def explanation(verdict: Verdict) -> list[str]:
     level = "95% at all times" if verdict.anytime else "95%"
     games = counted(verdict.games, "game")
     lines = [f"{verdict.player} against {verdict.opponent}: {lead}, {level}, from {games}."]
-    if test := verdict.test:
+    if (verdict.candidates or 0) > 1 and verdict.claim == Claim.ACCEPTED:
+        lines.append(f"The proof allows for having tried {verdict.candidates} candidates.")
+    elif (test := verdict.test) and not verdict.candidates:
         lines.append(
             f"The LLR for {test.elo1:g} rather than {test.elo0:g} {test.model} Elo is "
             f"{test.llr:.2f}. The test goes by that, and not by the interval."

@@ -18,10 +18,10 @@ from tiltyard.analytics.stats.outcomes import Outcomes, first_points
 from tiltyard.analytics.verdict import Claim
 from tiltyard.cluster.pool.sizing import TARGET_SECONDS
 from tiltyard.evolution.kinds.arena.records import Records
-from tiltyard.evolution.kinds.arena.registry import Entry, Request
 from tiltyard.evolution.kinds.tournaments.match import Match
 from tiltyard.evolution.run.roster import Player
 from tiltyard.evolution.spec.experiment import Experiment
+from tiltyard.evolution.stored.registry import Entry, Request
 
 PLAYERS = [Player(label, Bot("default"), ()) for label in "ab"]
 # No anytime interval is under 3 standard errors wide, so a smaller lead needs no closer look.

@@ -14,7 +14,7 @@ from .output import show as say
 from .output import show_json, show_result
 
 if TYPE_CHECKING:
-    from ..evolution.kinds.arena.registry import Entry, Status
+    from ..evolution.stored.registry import Entry, Status
 
 app = Typer(help="A standing league, whose bots come and go while it plays.", no_args_is_help=True)
 

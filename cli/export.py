@@ -1,6 +1,5 @@
 """`tiltyard export`"""
 
-import json
 import math
 import shlex
 import sys
@@ -12,73 +11,127 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from ..ai.errors import InputError
-from ..evolution.display import printable
 from ..runner.programs.commands.names import cpp_names, flag_names, shell_names
-from .output import show
+from .output import say, show
 
 if TYPE_CHECKING:
     from ..ai.genes import Value
+    from ..evolution.stored.lookup import StoredPlayer
 
-INT_RANGE = range(-(2**31) + 1, 2**31)
-LONG_RANGE = range(-(2**63) + 1, 2**63)
 MAX_RENAMES_SHOWN = 10
-KINDS = ("bool", "const char*", "int", "long long", "double")  # an array takes the last that it has
 
 
 class Format(StrEnum):
     """What `export` can write."""
 
     header = "header"
+    c = "c"
     env = "env"
     args = "args"
+    openbench = "openbench"
     pgn = "pgn"
+    positions = "positions"
 
 
-NAMES = {Format.header: cpp_names, Format.env: shell_names, Format.args: flag_names}
+OF_GAMES = (Format.pgn, Format.positions)
 
 
 def export(
-    given: Annotated[str, Argument(metavar="GENOME|RUN", help="A genome file, or a run's folder.")],
+    given: Annotated[
+        str,
+        Argument(
+            metavar="GENOME|RUN|run:DIR:LABEL", help="A genome file, a run, or one of its players."
+        ),
+    ],
     format: Annotated[Format | None, Option(case_sensitive=False, help="Default: header.")] = None,
     into: Annotated[
         Path | None, Option(metavar="SOURCE", help="Rewrite this source's marked constants.")
     ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a stored program's files to this folder.")
+    ] = None,
 ) -> None:
-    """Write a genome into its source, print it in another form, or print a run's games as PGN."""
-    if into and format:
-        raise InputError("give either --into or --format")
-    if format and format not in NAMES:
+    """Give a genome back in another form, a stored bot as its files, or a run's games as text."""
+    if sum(map(bool, (into, format, out))) > 1:
+        raise InputError("give either --into or --format or --out")
+    if format in OF_GAMES:
         from ..evolution.inspect.records import write_records
 
-        sys.stdout.writelines(write_records(given, format))
+        sys.stdout.writelines(write_records(given, str(format)))
+    elif given.lower().startswith("run:"):
+        from ..evolution.stored.lookup import stored_player
+
+        _export_player(stored_player(given, Path.cwd()), format, into, out)
+    elif out:
+        raise InputError(f"--out takes a stored bot, as in run:{given}:LABEL")
     else:
         _export_genome(Path(given), format or Format.header, into)
 
 
+def _export_player(
+    player: "StoredPlayer", format: Format | None, into: Path | None, out: Path | None
+) -> None:
+    from ..ai.arrays import whole
+    from ..ai.genes import encode
+    from ..evolution.stored.exporting import write_files
+
+    kept, program = player.kept, player.kept.program
+    if out:
+        names = write_files(player, out.expanduser())
+        assert program
+        show(f"Wrote {len(names):,} of {player.label}'s files to {out}.")
+        if program.build:
+            show(f"It is built there with: {program.build}")
+        show(f"It starts with: {shlex.join(program.run)}")
+        if loose := kept.genes.keys() - (program.marks if program.as_written else ()):
+            show(f"Its files do not hold {len(loose):,} of its genes. --format env prints them.")
+    elif not kept.genes:
+        raise InputError(f"{player.label} has no genes. For its files, add --out DIR.")
+    elif into:
+        _write_into(into, kept.genes, kept.genes, [])
+    else:
+        specs = player.run.bots.get(kept.bot) or {n: g.model_dump() for n, g in kept.specs.items()}
+        genes = whole(kept.specs, encode(kept.specs, kept.genes)) if kept.specs else kept.genes
+        _print_genes(genes, format or Format.header, specs)
+
+
 def _export_genome(genome: Path, format: Format, into: Path | None) -> None:
     from ..ai.arrays import loose
-    from ..ai.genes import spell
+    from ..evolution.spec.exported import engine_options, exported_genes, specs_in_run
     from ..evolution.spec.genome_file import GenomeFile
 
     path = genome / "champion.json" if genome.is_dir() else genome
     file = GenomeFile.read(path)
-    genes = file.genes
-    for gene, value in loose(genes).items():
+    for gene, value in loose(file.genes).items():
         if isinstance(value, float) and not math.isfinite(value):
             raise InputError(f"gene {gene} is {value}, but must be a finite number")
     if file.verified is not None:  # a training wrote it
-        print(printable(file.what_is_proven()), file=sys.stderr)
+        say(file.what_is_proven())
     if into:
-        _write_into(into, loose(genes), path)
-        return
-    names = NAMES[format](genes)
-    texts = {g: ",".join(map(spell, loose({g: value}).values())) for g, value in genes.items()}
-    if format == Format.header:
-        print("#pragma once\n", *(_constant(g, names[g], v) for g, v in genes.items()), sep="\n")
-    elif format == Format.env:
-        print(*(f"{names[g]}={shlex.quote(text)}" for g, text in texts.items()), sep="\n")
+        from ..runner.sources.marks import read_marks
+        from ..runner.sources.project import Project
+
+        marks = read_marks(Project.read(into.expanduser(), str(into)))
+        _write_into(into, loose(file.genes), exported_genes(path), engine_options(path, marks))
+    elif format == Format.openbench:
+        _print_genes(exported_genes(path), format, specs_in_run(path))
     else:
-        print(*(shlex.join([f"--{names[g]}", text]) for g, text in texts.items()))
+        _print_genes(file.genes, format, {})
+
+
+def _print_genes(genes: Mapping[str, Any], format: Format, specs: Mapping[str, Any]) -> None:
+    from . import formats
+
+    if format == Format.openbench:
+        print(*formats.openbench_lines(genes, specs), sep="\n")
+        return
+    name, write = {
+        Format.header: (cpp_names, formats.cpp_header),
+        Format.c: (cpp_names, formats.c_header),
+        Format.env: (shell_names, formats.variables),
+        Format.args: (flag_names, formats.flags),
+    }[format]
+    print(*write(genes, names := name(genes)), sep="\n")
     if renames := [f"{gene!r} is {name}" for gene, name in names.items() if name != gene]:
         more = len(renames) - MAX_RENAMES_SHOWN
         shown = ", ".join(renames[:MAX_RENAMES_SHOWN]) + (
@@ -87,15 +140,15 @@ def _export_genome(genome: Path, format: Format, into: Path | None) -> None:
         print(f"Renamed to suit the format: {shown}", file=sys.stderr)
 
 
-def _write_into(source: Path, genes: "Mapping[str, Value]", file: Path) -> None:
+def _write_into(
+    source: Path, genes: "Mapping[str, Value]", tuned: "Mapping[str, Value]", options: list[str]
+) -> None:
+    """`options` are the genes that an engine was sent, and that no source holds."""
     from ..ai.genes import spell
-    from ..evolution.spec.exported import engine_options, exported_genes
     from ..runner.sources.exporting import differing, export_into
-    from ..runner.sources.marks import read_marks
     from ..runner.sources.project import Project
 
-    project, tuned = Project.read(source.expanduser(), str(source)), exported_genes(file)
-    options = engine_options(file, read_marks(project))
+    project = Project.read(source.expanduser(), str(source))
     changes = export_into(project, {name: x for name, x in tuned.items() if name not in options})
     for mark, old, edit in changes:
         show(f"{mark.place}: {mark.name} was {old} and is now {edit.text}")
@@ -106,32 +159,3 @@ def _write_into(source: Path, genes: "Mapping[str, Value]", file: Path) -> None:
     for mark in differing(project, {name: x for name, x in genes.items() if name not in tuned}):
         stays, played = spell(mark.literal.value), spell(genes[mark.name])
         show(f"{mark.place}: {mark.name} was not tuned and stays {stays}. It played as {played}.")
-
-
-def _constant(gene: str, name: str, value: "Value | list[Any]") -> str:
-    from ..ai.arrays import unpacked
-
-    shape, items = unpacked(gene, value)
-    kind = max(map(_kind, items), key=KINDS.index)
-    sizes, remark = (
-        "".join(f"[{n}]" for n in shape),
-        f"  // {json.dumps(gene)}" if name != gene else "",
-    )
-    return f"constexpr {kind} {name}{sizes} = {_literal(value, kind)};{remark}"
-
-
-def _kind(value: "Value") -> str:
-    if type(value) is int and value in LONG_RANGE:
-        return "int" if value in INT_RANGE else "long long"
-    return {bool: "bool", str: "const char*"}.get(type(value), "double")
-
-
-def _literal(value: "Value | list[Any]", kind: str, indent: str = "") -> str:
-    if not isinstance(value, list):
-        return json.dumps(value, ensure_ascii=False) + (
-            ".0" if kind == "double" and type(value) is int else ""
-        )
-    parts = [_literal(part, kind, f"{indent}    ") for part in value]
-    if isinstance(value[0], list):
-        return "{\n" + "".join(f"{indent}    {part},\n" for part in parts) + indent + "}"
-    return "{" + ", ".join(parts) + "}"

@@ -2,7 +2,7 @@
 
 import math
 import tomllib
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -55,6 +55,17 @@ Gauntlet = Annotated[
     bool, Option("--gauntlet", help="One opponent at a time, even if all would fit one table.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Markdown = Annotated[bool, Option("--markdown", help="Print the result as Markdown.")]
+RequireGain = Annotated[
+    bool, Option("--require-gain", help="Exit with status 3 unless a gain is proven.")
+]
+Form = Literal["text", "json", "markdown"]
+
+
+def form(json: bool, markdown: bool) -> Form:
+    if json and markdown:
+        raise InputError("give either --json or --markdown")
+    return "json" if json else "markdown" if markdown else "text"
 
 
 def parse_options(options: list[str] | None) -> dict[str, Any] | None:

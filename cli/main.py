@@ -16,6 +16,7 @@ from . import (
     bot,
     check,
     cluster,
+    compare,
     export,
     games,
     head,
@@ -24,6 +25,7 @@ from . import (
     league,
     match,
     obelisk,
+    race,
     replay,
     report,
     serve,
@@ -42,8 +44,10 @@ app.command()(games.games)
 app.command()(init.init)
 app.command()(train.train)
 app.command()(match.match)
+app.command()(race.race)
 app.command()(league.league)
 app.add_typer(arena.app, name="arena")
+app.command()(compare.compare)
 app.command()(sql.sql)
 app.command()(report.report)
 app.command()(replay.replay)

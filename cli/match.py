@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from . import flags
-from .output import resumable, show_json, show_result
+from .output import conclude, resumable
 
 Bounds = Annotated[
     tuple[float, float] | None,
@@ -39,11 +39,14 @@ def match(
     workers: flags.Workers = None,
     out: flags.Out = None,
     address: flags.Address = None,
+    require_gain: flags.RequireGain = False,
+    markdown: flags.Markdown = False,
     json: flags.Json = False,
 ) -> None:
     """Play the first player against the others, at one table or as a gauntlet."""
     from ..evolution import api
 
+    form = flags.form(json, markdown)
     with resumable():
         result = api.match(
             game,
@@ -62,4 +65,4 @@ def match(
             out=out,
             address=address,
         )
-    (show_json if json else show_result)(result)
+    conclude(result, form, require_gain)

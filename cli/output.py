@@ -5,10 +5,15 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..evolution.display import TextTable, as_text, printable
+from typer import Exit
+
+from ..evolution.display import Block, TextTable, as_markdown, as_text, printable
+from .flags import Form
 
 if TYPE_CHECKING:
     from ..evolution.results import RunResult
+
+NO_GAIN = 3  # the exit status
 
 
 def show(text: str = "") -> None:
@@ -32,6 +37,18 @@ def show_json(result: "RunResult") -> None:
     for warning in result.warnings:
         print(f"Warning: {printable(warning)}", file=sys.stderr)
     print(result.model_dump_json())
+
+
+def conclude(
+    result: "RunResult", form: Form, require_gain: bool, blocks: Sequence[Block] = ()
+) -> None:
+    """Print a result, or these blocks in the place of its summary, and exit as was asked."""
+    if form == "json":
+        show_json(result)
+    else:
+        print((as_markdown if form == "markdown" else as_text)(blocks or result.summary()))
+    if require_gain and not result.proof.gain_proven:
+        raise Exit(NO_GAIN)
 
 
 @contextlib.contextmanager

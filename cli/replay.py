@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from .output import show, show_table
 
@@ -15,11 +15,14 @@ if TYPE_CHECKING:
 def replay(
     run: Annotated[str, Argument(metavar="RUN", help="A run's folder.")],
     game_id: Annotated[int, Argument(metavar="GAME_ID", help="As in the `games` view.")],
+    again: Annotated[
+        bool, Option("--again", help="Run the programs that the run has stored, for all of stderr.")
+    ] = False,
 ) -> None:
     """Print a game turn by turn, with its result and the tail of each program's stderr."""
     from ..evolution.inspect.replay import replay
 
-    game = replay(run, game_id)
+    game = replay(run, game_id, again or None)
     players = " against ".join(seat.label for seat in game.seats)
     seed = "" if game.shown_seed is None else f", seed {game.shown_seed}"
     show(f"Game {game.game_id} of {game.run.game}{seed}: {players}")
@@ -42,15 +45,14 @@ def show_block(title: str, body: str | bytes) -> None:
         show(f"\n{title}:\n{textwrap.indent(_text(body).replace(chr(13), '').rstrip(), '  ')}")
 
 
-def show_stderr(tails: Mapping[int, str]) -> None:
+def show_stderr(tails: Mapping[int, str], is_whole: bool = False) -> None:
     for seat, tail in tails.items():
-        show_block(
-            f"The end of stderr of {'the game or referee' if seat < 0 else f'seat {seat}'}", tail
-        )
+        whose = "the game or referee" if seat < 0 else f"seat {seat}"
+        show_block(f"{'All' if is_whole else 'The end'} of stderr of {whose}", tail)
 
 
 def _show_result(game: "Replay") -> None:
-    show_stderr(game.stderr)
+    show_stderr(game.stderr, game.has_whole_stderr)
     notes = [
         f"{key} = {value}" + _place("seat", seat) + _place("turn", turn)
         for seat, turn, key, value in game.notes

@@ -16,6 +16,7 @@ from .cluster import start_if_down
 from .jobs import follow_to_end
 from .match import Bounds, Model, sprt_table
 from .output import say, show
+from .race import DecideAll
 from .reaching import ClusterFile, Url, cluster_name, open_cluster, reach
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class JobKind(StrEnum):
     train = "train"
     match = "match"
     league = "league"
+    race = "race"
     arena = "arena"
     pipeline = "pipeline"
 
@@ -58,12 +60,13 @@ def submit(
     bot: Annotated[str | None, Option(metavar="NAME", help="As for train.")] = None,
     start: Annotated[str | None, Option("--from", metavar="GENOME", help="As for train.")] = None,
     opponents: Annotated[
-        list[str] | None, Option("--opponent", metavar="PLAYER", help="As for train.")
+        list[str] | None, Option("--opponent", metavar="PLAYER", help="As for train or race.")
     ] = None,
     field: Annotated[list[str] | None, Option(metavar="PLAYER", help="As for train.")] = None,
     sprt: Bounds = None,
     sprt_model: Model = None,
     gauntlet: flags.Gauntlet = False,
+    decide_all: DecideAll = False,
     games: flags.Games = None,
     minutes: flags.Minutes = None,
     players: flags.Seats = None,
@@ -105,13 +108,21 @@ def submit(
     if "://" in game:  # nothing else can be submitted from a bucket
         kind = JobKind.arena
     if kind == JobKind.train and entrants:
-        raise InputError("training takes no players. Add --kind match or --kind league.")
-    if kind != JobKind.match and (sprt or sprt_model or gauntlet):
-        raise InputError(f"--{'gauntlet' if gauntlet else 'sprt'} needs --kind match")
-    if kind == JobKind.train and seeds is not None:
-        raise InputError("--seeds needs --kind match or --kind league")
-    if kind != JobKind.train and (optimizer or bot or start or opponents or field):
-        raise InputError("--optimizer, --bot, --from, --opponent and --field need --kind train")
+        raise InputError("training takes no players. Add --kind match, race or league.")
+    for flag, value, kinds in (
+        ("--sprt needs", sprt or sprt_model, ["match", "race"]),
+        ("--gauntlet needs", gauntlet, ["match"]),
+        ("--all needs", decide_all, ["race"]),
+        ("--seeds needs", seeds is not None, ["match", "league"]),
+        ("--opponent needs", opponents, ["train", "race"]),
+        (
+            "--optimizer, --bot, --from and --field need",
+            optimizer or bot or start or field,
+            ["train"],
+        ),
+    ):
+        if value and kind not in kinds:
+            raise InputError(f"{flag} --kind {' or --kind '.join(kinds)}")
     given = {"max_machine_hours": max_machine_hours, "max_cost": max_cost, "webhook": webhook}
     job_options = checked(JobOptions, given | {"priority": priority, "queue": queue}, "")
     name = cluster_name(address, cluster)
@@ -128,6 +139,7 @@ def submit(
         "field": field,
         "sprt": sprt_table(sprt, sprt_model),
         "gauntlet": gauntlet or None,
+        "decide_all": decide_all or None,
         "players": players,
         "options": flags.parse_options(options),
         "limits": flags.parse_limits(limits),

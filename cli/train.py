@@ -4,9 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from ..evolution.display import as_text
 from . import flags
-from .output import resumable, show_json, show_result
+from .output import conclude, resumable
 
 
 def train(
@@ -39,11 +38,14 @@ def train(
     details: Annotated[
         bool, Option("--details", help="Print every gene and every check, not only the summary.")
     ] = False,
+    require_gain: flags.RequireGain = False,
+    markdown: flags.Markdown = False,
     json: flags.Json = False,
 ) -> None:
     """Tune a bot's genes, and verify the champion on fresh seeds."""
     from ..evolution import api
 
+    form = flags.form(json, markdown)
     with resumable():
         result = api.train(
             game,
@@ -63,7 +65,4 @@ def train(
             out=out,
             address=address,
         )
-    if details and not json:
-        print(as_text(result.details()))
-    else:
-        (show_json if json else show_result)(result)
+    conclude(result, form, require_gain, result.details() if details else ())

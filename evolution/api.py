@@ -9,13 +9,15 @@ from typing import Any
 from ..ai.errors import GameError, InputError
 from ..analytics.store.sql import connect
 from .driver import drive
+from .inspect.comparison.compare import compare
+from .kinds.race.result import RaceResult
 from .kinds.registry import set_up
 from .kinds.training.result import TrainResult
 from .results import LeagueResult, MatchResult
 from .run.progress import Progress
 from .spec.experiment import Experiment, GameName, PlayerName
 
-__all__ = ["GameError", "InputError", "connect", "league", "match", "train"]
+__all__ = ["GameError", "InputError", "compare", "connect", "league", "match", "race", "train"]
 
 
 def train(game: GameName, *, progress: bool = True, **settings: Any) -> TrainResult:
@@ -40,3 +42,11 @@ def league(
     """Play every entrant against every other. With one more, it plays only the missing games."""
     experiment = Experiment.load(game, entrants=entrants or None, **settings)
     return drive(set_up("league", experiment), Progress(progress))
+
+
+def race(
+    game: GameName, *entrants: PlayerName, progress: bool = True, **settings: Any
+) -> RaceResult:
+    """Find the best of the entrants after the first, and prove it against that one, the base."""
+    experiment = Experiment.load(game, entrants=entrants or None, **settings)
+    return drive(set_up("race", experiment), Progress(progress))

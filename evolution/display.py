@@ -1,4 +1,4 @@
-"""Lines and tables, as plain text for a terminal and as HTML for a notebook."""
+"""Lines and tables, as text for a terminal, HTML for a notebook and Markdown for a code review."""
 
 import html
 import itertools
@@ -9,6 +9,8 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 _NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+(e[-+]\d+)?%?|NULL|-|")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$]|:(?=//)|(?<=www)\.")
+_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |-|$)")
 
 
 class TextTable(NamedTuple):
@@ -39,6 +41,29 @@ def as_html(blocks: Iterable[Block]) -> str:
             parts.append(f"<p>{'<br>'.join(lines)}</p>")
     # Without these classes, Jupyter takes what lies between two dollar signs for a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    """Each line is a paragraph. Tables are GitHub's."""
+    parts = (
+        _markdown_table(block) if isinstance(block, TextTable) else _markdown(block)
+        for block in blocks
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def _markdown(text: str) -> str:
+    """It stays text: no markup, no link and no mention of a person."""
+    line = printable(text).replace("\n", " ").strip()
+    return _LIST_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line)).replace("@", "@&#8203;")
+
+
+def _markdown_table(table: TextTable) -> str:
+    columns = [
+        [_markdown(name), "--:" if right else "---", *map(_markdown, cells)]
+        for (name, *cells), right in _columns(table)
+    ]
+    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*columns, strict=True))
 
 
 def _columns(table: TextTable) -> list[tuple[Sequence[str], bool]]:

@@ -142,10 +142,10 @@ class MatchResult(ComparisonResult, Score):
     def summary(self) -> list[Block]:
         can_go_on = Reason.TOO_CLOSE in self.proof.reasons and self.sprt
         more = ["A larger --games goes on."] if can_go_on and not self.proof.exhausted else []
-        figures = self._table() if self.opponents else self._figures()
+        figures = self._table() if self.opponents else self.figures()
         return [*figures, "", *super().summary(), *more]
 
-    def _figures(self) -> list[Block]:
+    def figures(self) -> list[Block]:
         record = f"{self.wins:,} wins, {self.draws:,} draws, {self.losses:,} losses"
         lines: list[Block] = [f"{self.player} against {self.opponent}: {record}"]
         if not self.proof.measures_strength:

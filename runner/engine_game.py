@@ -11,8 +11,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
+from ..ai.errors import InputError
 from ..ai.game import Bot, Game, Move, Starts
 from ..ai.genes import Gene, Value
 from ..ai.protocol import Follower
@@ -36,6 +37,8 @@ class EngineTable(Settings):
     """What every `[engines.NAME]` table has. A game adds its own keys."""
 
     command: str
+    git: str | None = Field(default=None, description="A commit to play, and not the working tree")
+    build: str | None = Field(default=None, description="Builds that commit. Default: the file's")
 
 
 class Terms(BaseModel):
@@ -101,6 +104,10 @@ class EngineGame(Game):
 
     @abstractmethod
     def write_record(self, record: Record) -> str: ...
+
+    def write_positions(self, record: Record) -> str:
+        """Its positions as training data, a line for each."""
+        raise InputError(f"{self.name} does not write its positions")
 
     def cpus_of(self, settings: Mapping[str, Any]) -> float:
         return 1

@@ -13,7 +13,7 @@ from ..analytics.reports.digest import Digest, Memory
 from ..analytics.store.interface import Store
 from ..analytics.store.manifest import Manifest, newest_number, read_manifest
 from ..evolution.kinds.arena.records import KIND as ARENA
-from ..evolution.kinds.arena.registry import REQUESTS
+from ..evolution.stored.registry import REQUESTS
 from .contents import Contents, gather
 from .genes import gene_table, read_champion
 from .pages import STATIC, templates

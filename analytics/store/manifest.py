@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from ..errors import RunError
-from ..verdict import Verdict
+from ..verdict import Candidate, Verdict
 from . import snapshot
 from .interface import PARTIAL, Store
 from .migrations import upgraded_manifest
@@ -51,10 +51,14 @@ class RunInfo(BaseModel):
     version: int = 1  # of the game
     revisions: list[str] = []  # of the rules and bots that have played
     bots: dict[str, dict[str, Any]] = {}  # each bot's genes, in the order of `players.genes`
+    # Under `contents/`: the digests of its programs, by player id, and of their game.
+    kept_bots: dict[int, str] = {}
+    kept_game: str | None = None
     effects: list[dict[str, Any]] = []
     planned: int | None = None  # games in all. A league that gains players outgrows its budget
     result: dict[str, Any] | None = None
     verdict: Verdict | None = None  # as it stood at this commit, or shortly before
+    candidates: list[Candidate] = []  # of a race, likewise
     # By player id: labels that replace the stored ones, as when a checkpoint becomes the champion.
     labels: dict[int, str] = {}
 

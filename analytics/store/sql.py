@@ -85,8 +85,31 @@ _FROM_MANIFEST = {
         "anytime": "BOOLEAN",
         "exhausted": "BOOLEAN",
         "test": "JSON",
+        "candidates": "INTEGER",
+    },
+    "candidates": {
+        "run_id": "VARCHAR",
+        "player": "VARCHAR",
+        "status": "VARCHAR",
+        "games": "BIGINT",
+        "errors": "BIGINT",
+        "elo": "DOUBLE",
+        "elo_low": "DOUBLE",
+        "elo_high": "DOUBLE",
     },
 }
+# An engine's move is followed by its score, depth and time, as in `e2e4 +0.31/12 0.104s`.
+_WITH_SEARCHES = r"""
+    SELECT * EXCLUDE (said), try_cast(nullif(said.pawns, '')::DOUBLE * 100 AS BIGINT) AS score,
+           try_cast(replace(said.mate, 'M', '') AS BIGINT) AS mate,
+           try_cast(said.depth AS INTEGER) AS depth, try_cast(said.seconds AS DOUBLE) AS seconds
+    FROM (
+        SELECT *, regexp_extract(
+            line::VARCHAR, '^\S+ (?:(?:([-+]?\d+\.\d\d)|([-+]M\d+))/(\d+) )?(\d+\.\d{3})s$',
+            ['pawns', 'mate', 'depth', 'seconds']
+        ) AS said
+        FROM (MOVES)
+    )"""
 _LAST_RATINGS = """
     FROM ratings
     QUALIFY row_number() OVER (PARTITION BY run_id, player_id ORDER BY round DESC) = 1"""
@@ -193,6 +216,7 @@ def _manifest_rows(run_id: str, commit: Commit) -> dict[str, list[dict[str, Any]
         "runs": [row],
         "effects": [effect | {"run_id": run_id} for effect in run.effects],
         "verdicts": [row["verdict"] | {"run_id": run_id}] if run.verdict else [],
+        "candidates": [candidate | {"run_id": run_id} for candidate in row["candidates"]],
         "gene_specs": [
             spec | {"run_id": run_id, "bot": bot, "position": position, "gene": gene}
             for bot, genes in run.bots.items()
@@ -223,6 +247,8 @@ def _add_view(database: duckdb.DuckDBPyConnection, table: str, by_id: dict[str, 
     query = " UNION ALL ".join(branches)
     if table == "players":
         query = f"SELECT * REPLACE ({_present_label(by_id)} AS label) FROM ({query})"
+    if table == "moves":
+        query = _WITH_SEARCHES.replace("MOVES", query)
     database.execute(f"CREATE VIEW {table} AS {query}")
 
 

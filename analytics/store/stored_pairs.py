@@ -9,8 +9,8 @@ from ..stats.outcomes import Outcomes
 
 def stored_pairs(
     database: duckdb.DuckDBPyConnection, seats: int, games: str = "games"
-) -> tuple[NDArray[np.int64], Outcomes]:
-    """The lineups, as player ids, and the outcomes of the pairs that have any of these games.
+) -> tuple[NDArray[np.int64], NDArray[np.int64], Outcomes]:
+    """The ids, the lineups of player ids, and the outcomes of the pairs that have any of these games.
 
     `games` is a table with `game_id`, `seed` and `turns`. A pair's other games are ranked 0.
     """
@@ -29,4 +29,4 @@ def stored_pairs(
     outcomes.seeds[pair, game], outcomes.turns[pair, game] = seed, turns
     for column, values in zip(outcomes, by_seat, strict=False):
         column[pair, game, place] = values
-    return lineups, outcomes
+    return np.flatnonzero(is_chosen), lineups, outcomes

@@ -1,20 +1,16 @@
 """One game of one program, on this machine and without Ray, to see if it follows the protocol."""
 
-import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...ai.builtin import BuiltinGame
 from ...ai.errors import CopyError, InputError
 from ...ai.game import Batch, Game, Move, Results
-from ...runner.files.copy import Copy
 from ...runner.programs.commands.launch import seat_launch
 from ...runner.programs.commands.values import fraction_advice, with_fractions
 from ...runner.programs.games.hosted import HostedGame
-from ...runner.sources.cleanup import temporary_folder
 from ..kinds.entrants import MatchKind
-from ..run.game_task import checking
 from ..run.roster import Player
 from ..spec.experiment import Experiment
 from ..spec.games import resolve
@@ -23,6 +19,7 @@ from ..spec.limits import with_own_limits
 from ..spec.observing import observed, with_missed
 from ..spec.resolver import Resolver
 from ..spec.setup import Setup
+from .again import prepared
 from .replay import apply
 
 
@@ -58,7 +55,7 @@ def check(experiment: Experiment, spec: str) -> Checked:
     while True:
         batch = _batch(resolver, player := setup.players[0], opponent)
         try:
-            with _prepared(setup) as game:
+            with prepared(setup.game, setup.files, setup.build, [player.bot]) as game:
                 game.check_node(batch.bots)
                 results, later, facts = game.play(batch), [], [] if game.engine_keys() else None
                 if not _failure(results) and (facts := game.facts_about(player.bot)) is None:
@@ -111,18 +108,6 @@ def _batch(resolver: Resolver, player: Player, opponent: Player) -> Batch:
     return Batch.of(
         [(p.bot, p.genome) for p in seated], [resolver.experiment.seed], resolver.options
     )
-
-
-@contextlib.contextmanager
-def _prepared(setup: Setup) -> Iterator[Game]:
-    """In a copy of the files, as in a run."""
-    with temporary_folder() as folder:
-        setup.files.install(folder, setup.build)
-        copy = Copy(folder)
-        with checking(copy, [player.bot for player in setup.players]):
-            (game := setup.game.load()).prepare(copy.top)
-            with contextlib.closing(game):
-                yield game
 
 
 def _last_prompt(game: BuiltinGame, batch: Batch, moves: Sequence[Move]) -> bytes:

@@ -1,4 +1,4 @@
-"""A run's games in their game's own format, such as PGN."""
+"""A run's games in their game's own format, such as PGN, or as training data."""
 
 import itertools
 from collections.abc import Iterator
@@ -24,14 +24,15 @@ def write_records(run: str | Path, format: str) -> Iterator[str]:
         raise InputError(f"there is no run at {run}. --format {format} takes the folder of a run.")
     info = manifest.run
     game: Any = find_game(info.game) if "package" in info.identity else None
-    if not (game and game.record_format == format):
+    if not (game and game.record_format and format in (game.record_format, "positions")):
         raise InputError(
             f"{run} is a run of {info.game}, whose games cannot be written as {format}"
         )
+    write = game.write_record if format == game.record_format else game.write_positions
     with connect(run) as database:
         (last,) = database.sql("SELECT coalesce(max(game_id), -1) FROM games").fetchall()[0]
         for first in range(0, last + 1, GAMES_AT_ONCE):
-            yield from map(game.write_record, _records(database, info, first))
+            yield from map(write, _records(database, info, first))
 
 
 def _records(database: duckdb.DuckDBPyConnection, run: RunInfo, first: int) -> Iterator[Record]:

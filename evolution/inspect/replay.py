@@ -11,9 +11,10 @@ import duckdb
 
 from ...ai.builtin import BuiltinGame
 from ...ai.errors import InputError
-from ...ai.game import Move
+from ...ai.game import Move, Results
 from ...ai.genes import Value
 from ...ai.protocol import Breach, Follower, play_out
+from ...analytics.store.labels import PlayerRow
 from ...analytics.store.locations import open_store
 from ...analytics.store.manifest import RunInfo, read_manifest
 from ...analytics.store.sql import connect
@@ -22,6 +23,9 @@ from ...runner.engine_game import EngineGame
 from ...runner.programs.games.table import KEPT_GAMES
 from ...runner.programs.settings import RefereeSettings
 from ..people.records import HUMAN, OPTIONS_NOTE
+from .again import are_own, play_again
+
+STORED_MOVES = "These are the stored moves."
 
 
 class Seat(NamedTuple):
@@ -34,6 +38,11 @@ class Seat(NamedTuple):
     rank: int | None
     score: float | None
     error: str | None
+    player_id: int = 0
+
+    @property
+    def row(self) -> PlayerRow:
+        return PlayerRow(self.player_id, self.label, self.kind, self.bot, self.genome)
 
 
 Turn = list[Move]  # answers that were due together
@@ -57,6 +66,7 @@ class Replay:
     # Where the turns come from, or why there are none, and what has changed since the run.
     remarks: list[str] = field(default_factory=list)
     changed: bool = False
+    has_whole_stderr: bool = False
 
     @property
     def shown_seed(self) -> int | None:
@@ -79,14 +89,23 @@ class Replay:
             yield referee.describe()
 
 
-def replay(run: str | Path, game_id: int) -> Replay:
-    if (manifest := read_manifest(open_store(run))) is None:
+def replay(run: str | Path, game_id: int, again: bool | None = False) -> Replay:
+    """`again` runs the game's stored programs. If it is None, that is done only where the moves
+    are gone, and the user's own command has stored those programs.
+    """
+    if (manifest := read_manifest(store := open_store(run))) is None:
         raise InputError(f"there is no run at {run}. Name the folder of one run.")
     with connect(run) as database:
         stored, moves = _read(database, manifest.run, game_id)
+    rows, (game, revision) = [seat.row for seat in stored.seats], _todays_game(stored)
+    can_run = any(row.kind == "program" for row in rows) and not (game and game.engine_keys())
+    if again is None:
+        is_gone = not (moves or stored.stderr or game_id < KEPT_GAMES)
+        again = can_run and is_gone and are_own(store, stored.run, rows)
+    if again := again and can_run:
+        moves = _take_result(stored, play_again(store, stored.run, rows, game_id, stored.seed))
     if stored.shown_seed is None:
         stored.remarks.append("The referee's settings do not pass it a seed, so none is shown.")
-    game, revision = _todays_game(stored)
     edited = stored.run.revisions != [revision]
     all_built_in = all(seat.kind == "genome" for seat in stored.seats)
     if game and game.engine_keys():
@@ -104,14 +123,42 @@ def replay(run: str | Path, game_id: int) -> Replay:
             stored.warn(f"The plug-in {game.name} now fails on this game, with {error!r}.")
     elif moves:
         stored.turns = list(_by_turn(moves))
-    elif game is None and game_id < KEPT_GAMES and not stored.changed:
+    elif again or (game is None and game_id < KEPT_GAMES and not stored.changed):
         stored.remarks.append("This game reported no moves.")
     else:
         stored.remarks.append(
             "Its moves were not stored. `SELECT DISTINCT game_id FROM moves` lists the games"
             " whose moves were."
         )
+        if can_run and (stored.run.kept_game or stored.run.kind == "arena"):
+            stored.remarks.append("`tiltyard replay --again` runs the programs that the run holds.")
+    if again:
+        stored.remarks = [remark for remark in stored.remarks if remark != STORED_MOVES]
     return stored
+
+
+def _take_result(stored: Replay, results: Results) -> list[Move]:
+    """Put a game that was played again in the place of the stored one, and give its moves."""
+    before = [seat.score for seat in stored.seats], stored.length, stored.ending
+    errors, ranks = {fault.seat: fault.error for fault in results.faults}, results.ranks[0].tolist()
+    stored.seats = [
+        seat._replace(rank=rank or None, score=score if rank else None, error=errors.get(at))
+        for at, (seat, rank, score) in enumerate(
+            zip(stored.seats, ranks, results.scores[0].tolist(), strict=True)
+        )
+    ]
+    stored.length, stored.ending = int(results.turns[0]), results.ending_names[results.endings[0]]
+    stored.notes, stored.has_whole_stderr = [note[1:] for note in results.notes], True
+    stored.stderr = dict(results.transcripts[0].stderr)
+    if before == ([seat.score for seat in stored.seats], stored.length, stored.ending):
+        stored.remarks.append("Played again by the stored programs, with the stored result.")
+    else:
+        scores = " and ".join("-" if score is None else f"{score:g}" for score in before[0])
+        stored.warn(
+            f"Played again by the stored programs, it went otherwise. In the run, it ended {scores} "
+            f"after {before[1]:,} turns. A program may go by the clock, or by dice of its own."
+        )
+    return list(results.transcripts[0].moves)
 
 
 def follow(referee: Follower, moves: Sequence[Move]) -> Iterator[Turn]:
@@ -149,7 +196,7 @@ def _read(
         has = f"Its {count:,} games have ids up to {last}." if count else "It has none yet."
         raise InputError(f"the run has no game {game_id}. {has}")
     seats = rows(
-        "label, kind, bot, genes, rank, score, error",
+        "label, kind, bot, genes, rank, score, error, player_id",
         "seats JOIN players USING (run_id, player_id)",
         "seat",
     )
@@ -183,7 +230,7 @@ def _follow_engines(stored: Replay, game: EngineGame, moves: list[Move]) -> None
     set_up = partial(game.follower, stored.run.config["options"], stored.notes)
     try:
         stored.turns, stored.referee = list(follow(set_up(), moves)), set_up
-        stored.remarks.append("These are the stored moves." if moves else "No move was made.")
+        stored.remarks.append(STORED_MOVES if moves else "No move was made.")
     except InputError as error:
         stored.turns = [[move] for move in moves]
         stored.warn(f"There are no positions, because {error}")
@@ -199,7 +246,7 @@ def _follow_stored_moves(
             " result, so they are shown without positions."
         )
         return
-    stored.remarks.append("These are the stored moves.")
+    stored.remarks.append(STORED_MOVES)
     if check_bots:
         today = _todays_moves(stored, game)
         first = next((old for old, new in zip(moves, today, strict=False) if old != new), None)

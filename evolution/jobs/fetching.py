@@ -21,8 +21,8 @@ from ...cluster.jobs import arrival
 from ...cluster.jobs.client import JobList, Jobs, answer
 from ...cluster.jobs.history import History
 from ...cluster.machines.interface import state_folder
-from ..kinds.arena.contents import CONTENTS
-from ..kinds.arena.registry import REQUESTS
+from ..stored.contents import CONTENTS
+from ..stored.registry import REQUESTS
 from .ledger import Places, cluster_runs, run_of
 
 # How long the head keeps an archive for a client that has vanished.

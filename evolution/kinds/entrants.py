@@ -32,6 +32,9 @@ class EntrantsKind(ScheduledKind):
             )
         return resolver.players(entrants, resolver.experiment.base("entrants"))
 
+    def compared(self, setup: Setup) -> list[Player]:
+        return setup.players
+
     def complete(self, setup: Setup, resolver: Resolver) -> None:
         """A list of seeds is the budget. `--games` may cut it short, but a file's is set aside."""
         if (experiment := setup.experiment).seeds is None:

@@ -47,7 +47,7 @@ def restore_earlier_format(scheduler: Scheduler, run: Run) -> None:
         board = old["scoreboard"]
         last = f"""(FROM games WHERE phase = '{pairings.phase}' ORDER BY game_id DESC
                     LIMIT {int(board["record"].sum() + board["voids"].sum())})"""
-        lineups, outcomes = stored_pairs(database, pairings.scoreboard.seats, last)
+        _, lineups, outcomes = stored_pairs(database, pairings.scoreboard.seats, last)
     ids = pairings.players.player_ids[pairings.scoreboard.lineups]
     line_of = {lineup.tobytes(): line for line, lineup in reversed(list(enumerate(ids)))}
     pairings.count(np.array([line_of[lineup.tobytes()] for lineup in lineups], np.int64), outcomes)

@@ -3,9 +3,10 @@
 from ..spec.experiment import Experiment
 from ..spec.setup import Setup
 from .entrants import LeagueKind, MatchKind
+from .race.kind import RaceKind
 from .train import TrainKind
 
-KINDS = {kind.name: kind for kind in (TrainKind(), MatchKind(), LeagueKind())}
+KINDS = {kind.name: kind for kind in (TrainKind(), MatchKind(), LeagueKind(), RaceKind())}
 
 
 def set_up(kind: str, experiment: Experiment) -> Setup:

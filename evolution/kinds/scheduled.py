@@ -11,6 +11,7 @@ from ...analytics.store.locations import open_store
 from ..run.game_task import GameTask
 from ..run.identity import RUNS_FOLDER, find_folder
 from ..run.loop import Loop
+from ..run.move_space import MoveSpace
 from ..run.roster import Player
 from ..run.run import Run
 from ..run.scheduler import Scheduler
@@ -22,6 +23,7 @@ from ..spec.limits import idle_limits, with_own_limits
 from ..spec.programs import unplaced_options
 from ..spec.resolver import Resolver
 from ..spec.setup import RunKind, Say, Setup
+from .keeping import keep_programs
 from .migrations import restore_earlier_format
 
 # The keys that identify a run of any kind. Those at their defaults are left out of its identity,
@@ -88,7 +90,9 @@ class ScheduledKind(RunKind):
 
     def schedule(self, setup: Setup, games: int | None = None) -> Scheduler:
         """A scheduler that has yet to begin."""
-        return Scheduler(self.tournament(setup, games or self.budget(setup)), setup.seeding)
+        return Scheduler(
+            self.tournament(setup, games or self.budget(setup)), setup.seeding, setup.warnings
+        )
 
     def rehearsal(self, setup: Setup) -> Scheduler:
         (scheduler := self.schedule(setup)).begin()
@@ -107,7 +111,7 @@ class ScheduledKind(RunKind):
 
     def workload(self, setup: Setup, run: Run, say: Say) -> Scheduler:
         """With the run's own budget, order of players and state."""
-        for remark in (*setup.remarks, *run.remarks):
+        for remark in (*setup.remarks, *run.remarks, *(f"Warning: {w}" for w in setup.warnings)):
             say(remark)
         players = [replace(setup.players[at], label=label) for label, at in run.players.items()]
         games = self.stored_budget(setup, run)
@@ -121,6 +125,10 @@ class ScheduledKind(RunKind):
         for rows in scheduler.begin():
             run.writer.add(rows)
         games = run.info.config["games"] = max(games, scheduler.games[0])
+        if any(player.program for player in players) and not scheduler.finished:
+            places = setup.seats if self.takes_newcomers else 1  # a league tests all its players
+            scheduler.move_space = MoveSpace(run.writer, setup.experiment.moves_mb, places)
+            keep_programs(setup, run, players)
         scheduler.tournament.attach(run.writer.store, run.info)
         pairs, starts = games // (setup.seats * self.lineups(setup)), setup.game.traits.starts
         if starts and pairs > starts.size:

@@ -114,6 +114,13 @@ class Seeding(NamedTuple):
         return self.seeds.at(places[:, None] * self.seats + np.arange(self.seats) * self.mirrored)
 
 
+class Keeps(NamedTuple):
+    """The games of programs whose moves are stored, besides the first and any with an error."""
+
+    every_game: bool
+    losses_of: int  # those lost by a player in one of a lineup's first so many places
+
+
 @dataclass(frozen=True)
 class Fixtures:
     """A batch: consecutive pairs of one round, with only the players that they need."""
@@ -126,6 +133,7 @@ class Fixtures:
     player_ids: NDArray[np.int64]
     bot_of: NDArray[np.int32]
     genomes: NDArray[np.float64]
+    keeps: Keeps | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.lineups)

@@ -7,20 +7,24 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 
-from ...ai.game import VOID, Batch, Bot, Game, Results
+from ...ai.game import VOID, Batch, Bot, Game, Results, Transcript
 from ...ai.genes import Value
 from ...analytics.stats.repeats import has_many_digits
-from ...analytics.store.schemas import Tables, table_of_rows
+from ...analytics.store.schemas import Tables, table, table_of_rows
 from ...cluster.task import Needs
 from ...runner.files.copy import Copy
 from ...runner.files.late import LateFiles
+from ...runner.loop.moves import Moves
 from ...runner.programs.bot import programs_among
 from ...runner.programs.games.node_check import try_programs
 from ...runner.specs import GameSpec
 from .control import CONTROL_PAIR, seed_matters
 from .drawn import Order, Sampler
 from .fixtures import Fixtures, rotations
+from .maps import Maps
 from .played import Origin, Played, record
 
 
@@ -54,7 +58,8 @@ class GameTask:
             self.game.prepare(self._copy.top)
             self.game.check_node(self.bots)
             if self.game.warms_up and self.example:
-                self.game.play(self.batch(self._fixtures(self.example)))
+                self.game.play(batch := self.batch(self._fixtures(self.example)))
+                self.game.maps(batch)
 
     def check_node(self) -> None:
         if self.example and self.game.needs_trial:
@@ -67,7 +72,8 @@ class GameTask:
         return self.play(fixtures, self.batch(fixtures))
 
     def batch(self, fixtures: Fixtures) -> Batch:
-        seats = fixtures.lineups.shape[1]
+        seats, keeps = fixtures.lineups.shape[1], fixtures.keeps
+        losses = keeps and np.tile(rotations(seats) < keeps.losses_of, (len(fixtures), 1))
         return Batch(
             game_ids=fixtures.first_pair * seats + np.arange(len(fixtures) * seats),
             seeds=fixtures.seeds.flatten(),
@@ -77,6 +83,8 @@ class GameTask:
             bot_of=fixtures.bot_of.copy(),
             genomes=fixtures.genomes.copy(),
             options=self.options,
+            keeps_all=bool(keeps and keeps.every_game),
+            keeps_losses=losses,
         )
 
     def play(self, fixtures: Fixtures, batch: Batch) -> Played:
@@ -96,7 +104,8 @@ class GameTask:
         copies = (copy for _, copy in _copies(self._copy, self.bots))
         late = self._late.news(copies) if self._late else {}
         first, faults = fixtures.first_pair, results.faults
-        played = Played(origin, first, seats, games.tobytes(), faults, details, late_files=late)
+        maps, records = Maps.of(self.game.maps(batch)), games.tobytes()
+        played = Played(origin, first, seats, records, faults, details, late_files=late, maps=maps)
         # One pair decides, so that the answer is the same however batches are cut.
         at = CONTROL_PAIR - fixtures.first_pair
         if 0 <= at < len(fixtures) and not has_many_digits(played.outcomes().scores[[at]]).any():
@@ -149,7 +158,19 @@ def _details(batch: Batch, results: Results) -> Tables:
     ids, kept = batch.game_ids, results.transcripts
     rows = {
         "notes": [(ids[note.game], *note[1:]) for note in results.notes],
-        "moves": [(ids[t.game], step, *move) for t in kept for step, move in enumerate(t.moves)],
         "stderr": [(ids[t.game], *tail) for t in kept for tail in t.stderr.items()],
     }
-    return {name: table_of_rows(name, found) for name, found in rows.items() if found}
+    tables = {name: table_of_rows(name, found) for name, found in rows.items() if found}
+    return tables | ({"moves": _moves(ids, kept)} if any(t.moves for t in kept) else {})
+
+
+def _moves(ids: NDArray[np.int64], transcripts: Sequence[Transcript]) -> pa.Table:
+    seats, lines = [], []
+    for moves in (transcript.moves for transcript in transcripts if transcript.moves):
+        own = moves.columns() if isinstance(moves, Moves) else list(zip(*moves, strict=True))
+        seats += own[0]
+        lines += own[1]
+    lengths = np.array([len(transcript.moves) for transcript in transcripts])
+    games = ids[[transcript.game for transcript in transcripts]].repeat(lengths)
+    steps = np.arange(len(games)) - (lengths.cumsum() - lengths).repeat(lengths)
+    return table("moves", game_id=games, step=steps.astype(np.int32), seat=seats, line=lines)

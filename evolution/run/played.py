@@ -14,6 +14,7 @@ from ...ai.game import STARVED, Fault
 from ...analytics.stats.outcomes import Outcomes
 from ...analytics.store.schemas import Tables, table
 from .fixtures import rotations
+from .maps import NOTE_BYTES, Maps, map_notes
 
 # What a game and a seat take in their tables.
 GAME_BYTES, SEAT_BYTES = 90, 40
@@ -55,6 +56,7 @@ class Played(NamedTuple):
     details: Tables  # notes, moves and stderr
     seed_matters: bool = False  # whether control games have shown that
     late_files: Mapping[str, str] = {}  # as `LateFiles` gives them
+    maps: Maps = Maps()
 
     @property
     def games(self) -> NDArray[np.void]:
@@ -67,7 +69,8 @@ class Played(NamedTuple):
     @property
     def nbytes(self) -> int:
         details = sum(rows.get_total_buffer_size() for rows in self.details.values())
-        return len(self.games) * (GAME_BYTES + SEAT_BYTES * self.seats) + details
+        each = GAME_BYTES + SEAT_BYTES * self.seats + NOTE_BYTES * len(self.maps.columns)
+        return len(self.games) * each + details
 
     def noted(self, key: str) -> list[tuple[int, str]]:
         """Game ids and values."""
@@ -132,6 +135,9 @@ class Played(NamedTuple):
                 errors[(start + game) * seats + seat] = error  # pyright: ignore
             for name, rows in part.details.items():
                 details[name].append(rows)
+        said = pa.concat_tables(details["notes"]) if "notes" in details else None
+        for rows in map_notes([part.maps for part in parts], sizes, ids, said):
+            details["notes"].append(rows)
         return {
             "games": table(
                 "games",

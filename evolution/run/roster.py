@@ -38,6 +38,8 @@ class Player:
         identity["files"] = copy.hashes(bot.files if bot else ())
         if bot and (source := bot.source):
             identity |= {"files": source.hashes, "build": source.build, "run": source.run}
+            if not bot.home:  # it comes from a run, and so plays no trial game
+                identity["data"] = source.data_files.hashes(source.data)
         if bot and bot.settings:
             identity |= {"settings": bot.settings, "run": bot.command}
         return identity
@@ -56,6 +58,7 @@ def gene_specs(bot: Bot) -> dict[str, Any]:
     return {
         name: gene.model_dump(include={"type", "scale", "min", "max"})
         | {"choices": [spell(choice) for choice in gene.choices]}
+        | gene.model_dump(include={"c_end", "r_end"}, exclude_none=True)
         for name, gene in bot.genes.items()
     }
 

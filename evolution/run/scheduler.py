@@ -1,8 +1,8 @@
 """Asks a tournament for rounds, cuts them into batches, and tells it the results in order."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from ...analytics.wording import doubts
 from .drawn import BlockRows, Order
 from .failures import FailureWatch
 from .fixtures import MEASURES, Fixtures, Plan, SampledPairs, Seeding
+from .move_space import MoveSpace
 from .played import Played
 from .starvation import Starvation
 from .state import State, Stored, by_key, keys
@@ -63,11 +64,14 @@ class Scheduler(Stored):
         next_pair="_next_pair",
     )
 
-    def __init__(self, tournament: Tournament, seeding: Seeding) -> None:
-        self.tournament, self.failures = tournament, FailureWatch()
+    def __init__(
+        self, tournament: Tournament, seeding: Seeding, warnings: Sequence[str] = ()
+    ) -> None:
+        self.tournament, self.failures, self._warnings = tournament, FailureWatch(), warnings
         self._seats, self._seeding = seeding.seats, seeding
         self._done = self._workers = 0  # games that count, and the pool's workers
         self._starvation, self._judging = Starvation(), Throttle()
+        self.move_space: MoveSpace | None = None  # of a run with programs
         self._rounds: dict[int, _Round] = {}
         self.waiting = self._next_round = self._next_pair = self._unfinished = 0
         self._queue: deque[tuple[int, int, int]] = deque()  # round, start, stop
@@ -101,7 +105,10 @@ class Scheduler(Stored):
         if end < stop:
             self._queue.appendleft((number, end, stop))
         self.waiting -= end - start
-        return self._rounds[number].part(start, end)
+        work = self._rounds[number].part(start, end)
+        if self.move_space and isinstance(work, Fixtures) and work.phase != "train":
+            return replace(work, keeps=self.move_space.keeps())
+        return work
 
     def example(self) -> Fixtures | Order | None:
         """A pair that is planned, without taking it."""
@@ -143,7 +150,7 @@ class Scheduler(Stored):
     def result(self) -> Any:
         result = self.tournament.result()
         starved = self._starvation.warnings(self._done)
-        result.warnings = [*doubts(result.proof), *result.warnings, *starved]
+        result.warnings = [*doubts(result.proof), *self._warnings, *result.warnings, *starved]
         return result
 
     def state(self) -> State:

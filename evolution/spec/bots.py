@@ -14,6 +14,7 @@ from ...runner.sources.project import SUFFIXES
 from ...runner.sources.source import Source
 from ...runner.specs import GameSpec
 from ..run.roster import Player
+from ..stored.lookup import StoredPlayer
 from . import programs
 from .experiment import Experiment
 from .genes import adjusted
@@ -90,6 +91,13 @@ class BotResolver(Resolver):
             player = self._with_genes(Path(text).stem, self._sources.from_file(text, base, use), {})
             return replace(player, source=(base / Path(text).expanduser()).resolve())
         return self._with_genes(*self._sources.from_commit(text, base, use, beside), {})
+
+    def _stored_program(self, bot: ProgramBot, player: StoredPlayer) -> ProgramBot:
+        self._require_protocol()
+        return bot
+
+    def _games_bot(self, name: str) -> Bot:
+        return self._bots.get(f"{self.game.name}:{name}") or self._bot(name)
 
     def _is_constrained(self, bot: Bot) -> bool:
         """To learn its genes, the experiment's `source` would have to be built."""

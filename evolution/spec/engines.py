@@ -13,7 +13,7 @@ from typing import Any
 from ...ai.errors import GameError, InputError, unknown
 from ...ai.game import Bot
 from ...ai.genes import Gene
-from ...runner.engine_game import UNBOUNDED, Desk, EngineGame, EngineTable, Terms, nested
+from ...runner.engine_game import UNBOUNDED, Desk, EngineGame, EngineTable, Terms, flat, nested
 from ...runner.files.bundle import Bundle, Files, absolute, joined, place
 from ...runner.files.installed import is_file
 from ...runner.files.trial_tracer import PLAYER
@@ -25,7 +25,8 @@ from ...runner.sources.commits import opened
 from ...runner.sources.source import Source
 from ...runner.trials.tracing import traced
 from ..run.roster import Player
-from .experiment import Experiment
+from ..stored.lookup import StoredPlayer
+from .experiment import Experiment, PlayerName
 from .genes import adjusted, named_genes, whole_genes
 from .reading import validated
 from .resolver import Beside, Resolver
@@ -89,6 +90,13 @@ class EngineResolver(Resolver):
             return None
         raise InputError(f"{self._unknown(name)} A program that has no table is cmd:COMMAND.")
 
+    def _labelled(self, label: str, name: str, base: Path, beside: Iterable[PlayerName]) -> Player:
+        """A commit under an engine's name plays as that engine's table says."""
+        if not (name.lower().startswith("git:") and label.lower() in map(str.lower, self._tables)):
+            return super()._labelled(label, name, base, beside)
+        table = self._tables[self._name(label)].model_copy(update={"git": name[4:].strip()})
+        return self._with_genes(label, self._engine(label, table, self.experiment.folder), {})
+
     def _from_source(self, name: str, base: Path, use: Use, beside: Beside) -> Player:
         text, table = name[4:].strip(), None
         if name.lower().startswith("src:"):
@@ -100,6 +108,18 @@ class EngineResolver(Resolver):
             bot = replace(bot, name=f"git:{bot.name}")
         bot = self._equipped(bot, table or self._bare(text))
         return self._with_genes(label, self._tunable(bot) if use == Use.TUNED else bot, {})
+
+    def _stored_program(self, bot: ProgramBot, player: StoredPlayer) -> ProgramBot:
+        """What its run's options gave all engines yields to this experiment's, if that has any."""
+        bare, then = self._bare(""), nested(player.run.config["options"])
+        try:
+            shared = self.game.equip(validated(self.game.option_table, then, "options"), bare, str)
+        except InputError:  # each engine had a limit of its own
+            shared = {}
+        own = nested(dict(flat(bot.settings).items() - flat(shared).items()))
+        with contextlib.suppress(InputError):
+            return self._equipped(bot, self.game.engine_table(command="", **own), takes_files=False)
+        return bot
 
     def _bot(self, name: str) -> Bot:
         """With the experiment's genes, if it is the engine that those are for."""
@@ -188,17 +208,27 @@ class EngineResolver(Resolver):
         )
 
     def _engine(self, name: str, table: EngineTable, base: Path) -> ProgramBot:
+        if table.git is not None:
+            _, bot = self._sources(table).from_commit(table.git, base, Use.AS_WRITTEN, {})
+            return self._equipped(replace(bot, name=name), table)
+        if table.build:
+            raise InputError(
+                f"the engine {name} has a `build` of its own, which is for a commit. Add `git` to"
+                f" its table, or name it as {name}=git:REV."
+            )
         command = parse_command(table.command, base, must_exist=not self.experiment.build)
         home = command.home(base, self.experiment.files)
         bot = ProgramBot(name, command=command.arguments, files=command.files, home=home)
         return self._equipped(bot, table)
 
-    def _equipped(self, bot: ProgramBot, table: EngineTable) -> ProgramBot:
+    def _equipped(
+        self, bot: ProgramBot, table: EngineTable, takes_files: bool = True
+    ) -> ProgramBot:
         folder, files = self.experiment.folder, {**bot.files}
 
         def take(text: str) -> str:
             """A full path is left for every node to have, as tablebases are too large to travel."""
-            if Path(text).is_absolute() or not is_file(folder / text):
+            if Path(text).is_absolute() or not (takes_files and is_file(folder / text)):
                 return text
             files[name := place(Path(text), folder)] = absolute(folder / text)
             return name
@@ -214,6 +244,7 @@ class EngineResolver(Resolver):
             "source": None,
             "genes": {},
             "openbench": None,
+            "build": (table and table.build) or self.experiment.build,
         }
         return Sources(self.experiment.model_copy(update=program))
 

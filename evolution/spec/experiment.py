@@ -33,8 +33,8 @@ MAX_PARALLEL_GAMES = 20_000_000
 BUDGETS = {"games", "minutes"}
 Count = Annotated[int, Field(ge=1, le=MAX_GAMES)]
 Workers = Annotated[int, Field(ge=1, le=MAX_WORKERS)]
-# A bot's name, a genome file, `cmd:COMMAND`, `src:FILE`, `git:REV`, any of those after `LABEL=`,
-# or genes by name.
+# A bot's name, a genome file, `cmd:COMMAND`, `src:FILE`, `git:REV`, `run:DIR:LABEL`, any of those
+# after `LABEL=`, or genes by name.
 PlayerName = str | Mapping[str, Value | list[Any]]
 GameName = str | Path | Callable[..., Any]
 
@@ -107,11 +107,12 @@ class Experiment(BaseModel):
     rating: Literal["trueskill", "weng-lin"] = "trueskill"
     verify_games: Count | None = None
 
-    # Matches and leagues
+    # Matches, leagues and races
     entrants: list[PlayerName] = []
     sprt: SprtSettings | None = None
     gauntlet: bool = False
     seeds: str | None = None
+    decide_all: bool = False
 
     # Where and for how long, which changes no result
     name: str | None = Field(default=None, pattern=r"^\w[\w .+-]{0,99}$")
@@ -121,6 +122,8 @@ class Experiment(BaseModel):
     min_workers: int = Field(default=0, ge=0, le=MAX_WORKERS)
     max_workers: Workers | None = None
     max_hours: float | None = Field(default=None, gt=0)
+    moves_mb: float = Field(default=100, ge=0, le=1e7)
+    bots_mb: float = Field(default=32, ge=0, le=1e7)
     game_timeout: float = Field(default=300, gt=0, le=1e6)
 
     # Filled in by `load`: the tables named after optimisers, and where relative paths start.

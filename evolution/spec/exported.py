@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from ...ai.arrays import loose
 from ...ai.errors import InputError
@@ -30,6 +31,17 @@ def engine_options(path: Path, marks: Collection[str]) -> list[str]:
     is_engines = file.game in game_names() and find_game(file.game or "").engine_keys()
     options = [name for name in file.genes if name not in marks]
     return options if is_engines and len(options) < len(file.genes) else []
+
+
+def specs_in_run(champion: Path) -> dict[str, Any]:
+    """The types and bounds of its genes, which only its run has."""
+    manifest, bot = (
+        read_manifest(open_store(champion.resolve().parent)),
+        GenomeFile.read(champion).bot,
+    )
+    if not manifest:
+        raise InputError(f"{champion} has no bounds for its genes. Name it in its run's folder.")
+    return manifest.run.bots.get(bot or "") or next(iter(manifest.run.bots.values()))
 
 
 def _tuned_in_run(champion: Path) -> list[str]:

@@ -19,6 +19,7 @@ from ...runner.trials.programs import Trial, observe_program, with_data
 from ...runner.trials.python_games import observe_python_game
 from ..run.originals import OPENED, OUTSIDE, THE_GAME, Originals
 from ..run.roster import Player
+from .same_builds import same_builds
 from .setup import Setup
 
 # These keys of an identity say what a game is, whoever plays it.
@@ -59,16 +60,18 @@ def observed(setup: Setup, say: Callable[[str], object] = lambda _: None) -> Set
         silent = ProgramBot("", command=("true",), home=setup.home)
         by_game |= observe_program(trial, setup.files, silent, (), None)[GAME]
     taker.take_for_game(by_game)
-    return taker.finished()
+    setup = taker.finished()
+    setup.warnings = same_builds(setup.kind.compared(setup), setup.identity["players"], setup.files)
+    return setup
 
 
 def with_missed(setup: Setup, error: CopyError) -> Setup:
     """With the files that a game has missed. Raises `error` if they cannot be had."""
-    if not error.missed or not setup.home or setup.experiment.submitted:
-        raise error
-    taker = _Taker(setup)
     bots = (bot for bot in _programs(setup) if bot.source and bot.source.key == error.owner)
     bot = next(bots, None)
+    if not error.missed or not setup.home or setup.experiment.submitted or (bot and not bot.home):
+        raise error
+    taker = _Taker(setup)
     with opened(bot.home if bot and bot.home else taker.shared_home) as home:
         if not all(map(home.find, error.missed)):
             raise error
@@ -113,7 +116,11 @@ class _Taker:
             setup.files = with_inventory(setup.files, self.shared_home, self._shared)
         if not setup.build:  # for which one more file may change what is built
             self._dates |= {(THE_GAME, name): dates for name, dates in setup.files.dates.items()}
-        homes = {p.label: _home_in(setup, p.program) for p in setup.players if p.program}
+        homes = {
+            p.label: _home_in(setup, p.program)
+            for p in setup.players
+            if p.program and p.program.home
+        }
         homes[THE_GAME] = self.shared_home
         homes = {} if setup.experiment.submitted else homes
         setup.originals = Originals(homes, self._dates, setup.experiment.files)
@@ -162,5 +169,6 @@ def _program_of(bot: ProgramBot) -> tuple[str, Home | None]:
 
 
 def _one_of_each_program(players: Sequence[Player]) -> Iterable[int]:
-    programs = [(player.program, at) for at, player in enumerate(players) if player.program]
+    """One that comes from a run has no home, and brings along all that it was seen to use."""
+    programs = [(p.program, at) for at, p in enumerate(players) if p.program and p.program.home]
     return sorted({_program_of(bot): at for bot, at in reversed(programs)}.values())

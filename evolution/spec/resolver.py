@@ -18,18 +18,19 @@ from ...runner.catalogue import game_names
 from ...runner.files.bundle import Bundle, Files, joined
 from ...runner.files.home import Home
 from ...runner.files.installed import is_file
-from ...runner.programs.bot import ProgramBot, programs_among
+from ...runner.programs.bot import ProgramBot, as_program, programs_among
 from ...runner.sources.cache import TreeBuild
 from ...runner.sources.source import Source
 from ...runner.specs import GameSpec
 from ..run.roster import Player
+from ..stored.lookup import PREFIX, StoredPlayer, stored_player
 from .experiment import Experiment, PlayerName
 from .genome_file import GenomeFile
 from .sources import Use
 
 _LABELLED = re.compile(r"([^=:/]+)=(.+)", re.DOTALL)
 _SOURCE = re.compile(r"(src|git):", re.IGNORECASE)
-_DIGEST = re.compile(r"@[0-9a-f]{8}$")  # ends the id of a bot, which a genome file holds
+_DIGEST = re.compile(r"(@[0-9a-f]{8})+$")  # ends the id of a bot, which a genome file holds
 
 # The sources that were named together with a commit, and the folders where those names start.
 Beside = Mapping[str, Path]
@@ -68,12 +69,13 @@ class Resolver(ABC):
         if isinstance(name, Mapping):
             return self._with_genes("genome", self.own_bot, name)
         if (labelled := _LABELLED.fullmatch(name)) and not is_file(base / name):
-            player = self.player(labelled[2], base, beside)
-            return replace(player, label=labelled[1].strip(), source=None)
+            return self._labelled(labelled[1].strip(), labelled[2], base, beside)
         if name == self._tuned and self._tuned_key != "source" and _SOURCE.match(name):
             return self._tuned_player
         if _SOURCE.match(name):
             return self._built(name, base, Use.AS_WRITTEN, beside)
+        if name.lower().startswith(PREFIX):
+            return self._from_run(stored_player(name, base))
         if found := self._named(name, base):
             return self._with_genes(*found, {})
         return self._from_file(base / Path(name).expanduser())
@@ -146,6 +148,27 @@ class Resolver(ABC):
     @abstractmethod
     def _from_source(self, name: str, base: Path, use: Use, beside: Beside) -> Player:
         """For `src:FILE` or `git:REV`."""
+
+    @abstractmethod
+    def _stored_program(self, bot: ProgramBot, player: StoredPlayer) -> ProgramBot:
+        """For `run:DIR:LABEL`: the stored bot, as it is to play in this experiment."""
+
+    def _labelled(self, label: str, name: str, base: Path, beside: Iterable[PlayerName]) -> Player:
+        return replace(self.player(name, base, beside), label=label, source=None)
+
+    def _from_run(self, player: StoredPlayer) -> Player:
+        label, kept, run, store = player
+        games = {run.game.lower(), self.game.name.lower()}
+        if len(games) > 1 and games.intersection(game_names()):
+            raise InputError(f"{label} of {store.location} plays {run.game}, not {self.game.name}")
+        if kept.program:
+            bot = self._stored_program(as_program(kept.playable(self.spec, store)), player)
+            return Player(label, bot, tuple(encode(bot.genes, kept.genes)))
+        return self._with_genes(label, self._games_bot(kept.bot.rpartition(":")[2]), kept.genes)
+
+    def _games_bot(self, name: str) -> Bot:
+        """The game's own, even where the experiment has put another in its place."""
+        return self._bot(name)
 
     def _is_constrained(self, bot: Bot) -> bool:
         return bool(bot.genes) and list(bot.genes) == list(self._constrained)

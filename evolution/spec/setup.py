@@ -73,6 +73,10 @@ class RunKind(ABC):
         """What so many games could prove, as a sentence, if that can be said."""
         return ""
 
+    def compared(self, setup: "Setup") -> list[Player]:
+        """The first players, between which the run is to find differences."""
+        return []
+
     def tuned_genes(self, setup: "Setup") -> Mapping[str, Gene]:
         return {}
 
@@ -94,6 +98,7 @@ class Setup:
     home: Home | None  # the game's
     listed_seeds: list[int] | None = None
     remarks: list[str] = field(default_factory=list)  # on settings that may not do as was meant
+    warnings: list[str] = field(default_factory=list)  # which its result repeats
     is_observed: bool = False  # whether its trial games have been played
     originals: Originals = field(default_factory=Originals)
 

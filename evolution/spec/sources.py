@@ -135,8 +135,9 @@ class Sources:
                 genes = adjusted(Bot("", genes=genes), experiment).genes
             variables = environment_names(genes)
             source = pack(reading_genes(project, marks, variables))
+            as_written = {n: x for n, x in pack(project).files.items() if source.files.get(n) != x}
             try:
-                source = self._built(source.model_copy(update={"marks": tuple(marks)}))
+                source = self._built(source.changed(marks=tuple(marks), as_written=as_written))
             except BuildError:
                 raise blame(project, marks, variables, pack) from None
             if source.receipt:

@@ -160,6 +160,12 @@ class Chess(EngineGame):
 
         return write_pgn(record)
 
+    def write_positions(self, record: Record) -> str:
+        _require_rules()
+        from .positions import write_positions
+
+        return write_positions(record)
+
 
 def _gauge_name(options: Options, engines: Sequence[str]) -> str:
     if not (names := [options.nps_of] if options.nps_of else engines):

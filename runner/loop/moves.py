@@ -27,6 +27,18 @@ class Moves(Sequence[Move]):
         """Without their seats, which makes this far quicker than going through the moves."""
         return b"\n".join((said or b"").rstrip(b"\n") for _, said in self._parts).split(b"\n")
 
+    def columns(self) -> tuple[list[int], list[bytes | None]]:
+        """The seats and the lines, without a `Move` for each."""
+        seats, lines = list[int](), list[bytes | None]()
+        for who, said in self._parts:
+            if isinstance(who, bytes):
+                seats += who
+                lines += (said or b"").split(b"\n")[: len(who)]
+            else:
+                seats.append(who)
+                lines.append(said)
+        return seats, lines
+
     def __iadd__(self, moves: Iterable[tuple[int, bytes | None]]) -> Self:
         for move in moves:
             self.append(move)

@@ -4,6 +4,9 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...ai.game import STARVED, VOID, Batch, Fault, Note, Results, Transcript, fingerprint_of_moves
 from .failures import Failure
 from .moves import Moves
@@ -57,8 +60,11 @@ class Table:
         if starved := starvation(self.thinking):
             self.note(STARVED, starved)
         results.notes += self.notes + self.notes_of_players()
-        if self.keeps_moves or self.errors or self.ending == VOID:
+        if self.errors or self.ending == VOID or self.is_kept(results.ranks[game]):
             results.transcripts.append(Transcript(game, self.moves, self.stderr_tails()))
+
+    def is_kept(self, ranks: NDArray[np.int8]) -> bool:
+        return self.keeps_moves
 
     def error_of(self, seat: int) -> str:
         return str(self.errors[seat])

@@ -132,6 +132,7 @@ class Project:
         commands = languages.get(self.language.name, Commands())
         return Source(
             name=self.name,
+            main=place(self.main),
             files={name: text for name, text in sorted(files.items()) if text is not None},
             executable=tuple(sorted(others.executable - set(map(place, own)))),
             named=tuple(sorted(others.contents.keys() - {*listed, *map(place, own)})),

@@ -38,6 +38,9 @@ class Source(BaseModel):
     build: str = ""  # a shell command, run among the files
     run: tuple[str, ...]  # the arguments that then start the bot there
     marks: tuple[str, ...] = ()  # the genes that it reads in place of marked constants
+    # Where marks were rewritten: those files as their author wrote them, and the main one's name.
+    as_written: dict[str, bytes] = {}
+    main: str = ""
     receipt: cache.Receipt | None = None  # once it has been built
     # What it opens as it plays, with its inventory. This is no part of its build or its digest.
     data: dict[str, bytes] = {}

@@ -15,21 +15,24 @@ from ....analytics.store.manifest import RunInfo
 from ....analytics.store.schemas import table
 from ....analytics.wording import elo_text, lead_text
 from ....runner.programs.bot import ProgramBot
+from ...run.move_space import MoveSpace
 from ...run.played import Played
 from ...run.run import Run
 from ...run.state import State, Stored, keys
 from ...run.throttle import Throttle
 from ...spec.setup import Setup
+from ...stored.registry import Request, requests_after
 from . import bench
 from .bot_cache import BotCache
 from .matchmaker import Matchmaker, round_size, take_seeds
 from .records import Records
-from .registry import Request, requests_after
 from .request_watcher import RequestWatcher
 from .task import ArenaFixtures, Refusal
 
 # The moves of each program's first games are stored, since its games cannot be played again.
 KEPT_GAMES = 100
+# Each bot adds this share to the space for moves, so that the newest have their losses stored too.
+SPACE_PER_BOT = 0.1
 # Ratings are stored each time that the games since the bots last changed have grown by this.
 RATING_STEP = 1.25
 FIRST_RATING = 16  # pairs
@@ -64,7 +67,8 @@ class Arena(Stored):
     def __init__(self, setup: Setup, run: Run, say: Callable[[str], None]) -> None:
         experiment, seats = setup.experiment, setup.seats
         self._run, self._store, self._say, self._seats = run, run.writer.store, say, seats
-        self._seeding = setup.seeding
+        self._seeding, self._moves_mb = setup.seeding, experiment.moves_mb
+        self._move_space = MoveSpace(run.writer, self._moves_mb, seats)
         self._least_round = (experiment.parallel_games or 0) // (2 * seats)
         self._next_pair = self._round = self._since = self._rated_at = self._workers = 0
         self._next_place, self._strikes = np.zeros((0, 0), np.int32), np.zeros(0, np.int64)
@@ -119,7 +123,10 @@ class Arena(Stored):
         kept = pairs.ids[is_new[lineups].any(axis=1)][: KEPT_GAMES // self._seats]
         players = lineups.astype(np.int32), ids.astype(np.int64), bot_of, genomes
         games = frozenset((kept[:, None] * self._seats + seats).ravel().tolist())
-        return ArenaFixtures(self._round, "match", first, seeds, *players, bots, games)
+        share = 1 + SPACE_PER_BOT * len(self.records.registry.entries)
+        self._move_space.megabytes = share * self._moves_mb
+        keeps = self._move_space.keeps()
+        return ArenaFixtures(self._round, "match", first, seeds, *players, bots, games, keeps=keeps)
 
     def accept(self, fixtures: ArenaFixtures, played: Played | Refusal) -> list[Rows]:
         at = self._flying.ids - fixtures.first_pair

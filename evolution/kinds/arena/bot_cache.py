@@ -15,8 +15,8 @@ from ....analytics.store.schemas import Tables, table_of_rows
 from ....cluster.pool.shared_ref import SharedRef
 from ....runner.specs import GameSpec
 from ...run.roster import gene_specs
-from .players import KeptPlayer
-from .registry import BotRegistry, Entry
+from ...stored.players import KeptPlayer
+from ...stored.registry import BotRegistry, Entry
 
 
 class Seated(NamedTuple):

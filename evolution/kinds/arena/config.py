@@ -20,13 +20,13 @@ from ...spec.games import resolve
 from ...spec.reading import read_text, read_toml, validated
 from ...spec.resolver import Resolver
 from ...spec.setup import Setup
-from .contents import KeptFiles, keep, kept, parsed
+from ...stored.contents import KeptFiles, keep, kept, parsed
 from .migrations import with_game_spec
 
 # An experiment file may serve a training too. These keys say nothing about an arena.
 _NOT_KEPT = {"games", "optimizer", "tune", "start", "opponents", "rating", "verify_games"}
 _NOT_KEPT |= {"field", "entrants", "sprt", "gauntlet", "seeds", "name", "out", "max_hours"}
-_NOT_KEPT |= {"minutes"}
+_NOT_KEPT |= {"minutes", "decide_all"}
 # What finds and builds bots. A driver has no use for it, as the bots are stored.
 _OF_BOTS = {"command", "source", "files", "constraints"}
 

@@ -23,12 +23,13 @@ from ...spec.programs import unplaced_options
 from ...spec.reading import validated
 from ...spec.resolver import Resolver
 from ...spec.setup import Setup
+from ...stored.games import mark_as_own
+from ...stored.players import source_of, stored
+from ...stored.registry import REQUESTS, BotRegistry, Entry, Request
 from .config import ArenaConfig, is_plugins
 from .kind import ArenaKind
-from .players import source_of, stored
 from .programs import with_all_it_uses
 from .records import KIND, newest_snapshot
-from .registry import REQUESTS, BotRegistry, Entry, Request
 
 # A fit takes the cube of this.
 MAX_BOTS = 1000
@@ -47,6 +48,7 @@ def new(store: Store, game: str, **settings: Any) -> Experiment:
         setup.build = None
     file = Path(game).expanduser() if game.lower().endswith(".toml") else None
     config = ArenaConfig.draft(store, observed(setup), file).store_in(store)
+    mark_as_own(config)
     kept = {key: setup.identity[key] for key in _IDENTITY & setup.identity.keys()}
     info = replace(setup, identity=kept | {"charter": config}).described()
     info.config |= {"charter": config, "games": None}
@@ -88,6 +90,8 @@ def add(
         if not 0 < len(player.label) <= MAX_LABEL:
             raise InputError(f"a label has 1 to {MAX_LABEL} characters. Give one, as in v2=PLAYER")
     entries = [stored(store, player, resolver.game.name) for player in players]
+    for entry in entries:
+        mark_as_own(entry.player)
     named = [
         isinstance(spec, str) and "=" in spec and spec.partition("=")[0].strip() == player.label
         for spec, player in zip(specs, players, strict=True)
@@ -157,7 +161,9 @@ def _observed(
     build = resolver.tree_build([], files) if game.program else None
     seats, seed = run.config["players"], [run.seed if not game.traits.starts else 0]
     trial = Trial(game, resolver.options, seats, seed, None, run.config["charter"], build)
-    return [with_all_it_uses(p, trial, files) if p.program else p for p in players]
+    return [
+        with_all_it_uses(p, trial, files) if p.program and p.program.home else p for p in players
+    ]
 
 
 def _enter(registry: BotRegistry, entry: Entry, named: bool) -> int:

@@ -20,7 +20,7 @@ from ....analytics.verdict import Reason, Verdict
 from ...run.migrations import upgraded
 from ...run.starvation import Starvation
 from ...run.state import State, Stored, keys
-from .registry import BotRegistry, Entry, Request, Status, requests_after
+from ...stored.registry import BotRegistry, Entry, Request, Status, requests_after
 
 KIND = "arena"
 

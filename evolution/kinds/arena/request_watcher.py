@@ -6,7 +6,7 @@ from concurrent.futures import Future
 
 from ....analytics.errors import StorageError
 from ....analytics.store.interface import Store
-from .registry import Request, requests_after
+from ...stored.registry import Request, requests_after
 
 SECONDS = {True: 0.25, False: 1}  # by whether it is a disk: a bucket charges for each look
 

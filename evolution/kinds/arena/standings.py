@@ -8,8 +8,8 @@ from ....analytics.store.interface import Store
 from ....analytics.wording import doubts, one_sided
 from ...display import Block, TextTable
 from ...results import ComparisonResult, Standing
+from ...stored.registry import Status
 from .records import Records, Snapshot, newest_snapshot
-from .registry import Status
 
 MATRIX_SHOWN = 8
 PROVISIONAL = "known far less well than the rest, so left out of the mean and of others' leads"

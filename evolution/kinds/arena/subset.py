@@ -16,6 +16,6 @@ def crosstable_where(store: Store, condition: str, seats: int) -> tuple[Crosstab
     table.grow(commit.manifest.rows("players"))
     with open_views([commit]) as database:
         database.register("chosen", games_where(database, condition))
-        lineups, outcomes = stored_pairs(database, seats, "chosen")
+        _, lineups, outcomes = stored_pairs(database, seats, "chosen")
     table.add(lineups, outcomes.ranks, outcomes.faults, outcomes.seeds.max(axis=1))
     return table, int(np.count_nonzero(outcomes.ranks[..., 0])), commit.manifest.rows("games")

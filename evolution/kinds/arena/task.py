@@ -5,12 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ....ai.errors import CopyError, GameError, InputError
-from ....ai.game import Batch, Bot
-from ....analytics.store.schemas import table
+from ....ai.game import Bot
 from ....cluster.pool.shared_ref import SharedRef
 from ....runner.programs.bot import programs_among
 from ...run.fixtures import Fixtures
@@ -49,30 +46,9 @@ class ArenaTask(GameTask):
         fixtures = replace(fixtures, bot_of=bot_of)
         batch = replace(self.batch(fixtures), kept=fixtures.kept)
         try:
-            played = self.play(fixtures, batch)
+            return self.play(fixtures, batch)
         except CopyError as error:
             for bot in programs_among(self.bots):
                 if bot.source and bot.source.key == error.owner and bot.name in names:
                     return Refusal(bot.name, f"{error} Then add the bot again.")
             raise
-        if notes := self._of_maps(batch, played.details.get("notes")):
-            played.details["notes"] = pa.concat_tables(notes)
-        return played
-
-    def _of_maps(self, batch: Batch, said: pa.Table | None) -> list[pa.Table]:
-        """The notes of the batch, and the game's own on its maps unless a program made them."""
-        notes = [] if said is None else [said]
-        for key, values in self.game.maps(batch).items():
-            about = {"seat": None, "turn": None, "key": key}
-            rows = table(
-                "notes", game_id=batch.game_ids, value=pa.array(values).cast("string"), **about
-            )
-            if said is not None:
-                same = (
-                    (pc.field("key") == key)
-                    & pc.field("seat").is_null()
-                    & pc.field("turn").is_null()
-                )
-                rows = rows.filter(~pc.field("game_id").isin(said.filter(same)["game_id"]))
-            notes.append(rows)
-        return notes

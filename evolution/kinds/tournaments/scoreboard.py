@@ -49,7 +49,10 @@ class Scoreboard(Stored):
     @property
     def exhausted(self) -> bool:
         """Whether no line has anything new to play."""
-        return bool(self.samples.exhausted(self._starts(), len(self.lineups)).all())
+        return bool(self.exhausted_lines(len(self.lineups)).all())
+
+    def exhausted_lines(self, lines_in_play: int) -> Mask:
+        return self.samples.exhausted(self._starts(), lines_in_play)
 
     def are_new(self, lines: Counts, outcomes: Outcomes) -> Mask:
         """What `add` would give."""

@@ -82,7 +82,7 @@ def read_log(file: Path, table: ProgramTable) -> None:
         table.note("warning", f"the referee's log is unreadable: {_first_problem(error)}")
         return
     for seat in range(table.seats):
-        stderr = table.stderr[seat] = Stderr()
+        stderr = table.stderr[seat] = Stderr(table.batch.stderr_bytes)
         for chunk in filter(None, (log.errors or {}).get(str(seat), [])):
             stderr.feed(chunk.removesuffix("\n").encode() + b"\n")
     outputs = [(log.outputs or {}).get(str(seat), []) for seat in range(table.seats)]

@@ -4,6 +4,9 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ....ai.game import Batch, Note
 from ...loop.starvation import LEAST_SECONDS
 from ...loop.table import Table
@@ -28,7 +31,7 @@ class ProgramTable(Table):
         self, batch: Batch, game: int, supervisor: Supervisor, folder: Path, limits: Limits
     ) -> None:
         # A program's game cannot be played again from its seed, so a run's first games are kept.
-        super().__init__(batch, game, keeps_moves=batch.game_ids[game] < KEPT_GAMES)
+        super().__init__(batch, game, batch.keeps_all or batch.game_ids[game] < KEPT_GAMES)
         self.supervisor, self.folder, self.limits = supervisor, folder, limits
         self.stderr: dict[int, Stderr] = {}
         self._processes: list[Process] = []
@@ -47,7 +50,8 @@ class ProgramTable(Table):
         """By seat."""
         processes = start(self.supervisor, launches)
         self._processes += processes.values()
-        self.stderr |= {seat: process.stderr for seat, process in processes.items()}
+        for seat, process in processes.items():
+            self.stderr[seat], process.stderr.most_bytes = process.stderr, self.batch.stderr_bytes
         return processes
 
     def clear(self) -> None:
@@ -63,6 +67,10 @@ class ProgramTable(Table):
         finally:
             for process in processes:
                 process.close()
+
+    def is_kept(self, ranks: NDArray[np.int8]) -> bool:
+        whose = self.batch.keeps_losses
+        return self.keeps_moves or (whose is not None and bool((ranks[whose[self.game]] > 1).any()))
 
     def stderr_tails(self) -> Mapping[int, str]:
         return {seat: log.tail for seat, log in self.stderr.items() if log.tail}

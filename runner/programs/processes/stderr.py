@@ -19,14 +19,16 @@ _TAG = re.compile(
 class Stderr:
     """Takes any amount of text in constant memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int = TAIL) -> None:
+        self.most_bytes = most_bytes  # of its tail
         # By (is it about the game, turn, key). The last value wins, and `[PDATA+]` adds up.
         self.tags: dict[tuple[bool, int | None, str], str] = {}
-        self._tail = b""
+        self._tail = bytearray()
         self._unfinished = b""
 
     def feed(self, chunk: bytes) -> None:
-        self._tail = (self._tail + chunk[-TAIL:])[-TAIL:]
+        self._tail += chunk[-self.most_bytes :]
+        del self._tail[: -self.most_bytes]
         lines, _, rest = (self._unfinished + chunk).rpartition(b"\n")
         self._unfinished = rest[-MAX_TAGGED_LINE:]
         self.scan(lines)
@@ -48,7 +50,7 @@ class Stderr:
 
     def quoted_tail(self) -> str:
         """The end of an error message: the last line that is not a frame of a stack trace."""
-        lines = [line for line in self._tail.splitlines() if line.strip()]
+        lines = [line for line in bytes(self._tail[-TAIL:]).splitlines() if line.strip()]
         said = [line for line in lines if not line[:1].isspace()] or lines
         return f"; stderr: {quote(said[-1].strip())}" if said else ""
 

@@ -8,10 +8,10 @@ from tiltyard.ai.errors import InputError
 from tiltyard.analytics.errors import RunError
 from tiltyard.analytics.store.locations import open_store
 from tiltyard.evolution.kinds.arena import founding
-from tiltyard.evolution.kinds.arena.contents import CONTENTS
 from tiltyard.evolution.kinds.arena.kind import set_up_arena
-from tiltyard.evolution.kinds.arena.players import KeptPlayer
 from tiltyard.evolution.kinds.arena.records import newest_snapshot
+from tiltyard.evolution.stored.contents import CONTENTS
+from tiltyard.evolution.stored.players import KeptPlayer
 
 
 def write_bot(strength):

@@ -12,9 +12,9 @@ from tiltyard.evolution.inspect.check import check
 from tiltyard.evolution.inspect.replay import replay
 from tiltyard.evolution.kinds.arena import founding
 from tiltyard.evolution.kinds.arena.kind import set_up_arena
-from tiltyard.evolution.kinds.arena.players import KeptPlayer
 from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
+from tiltyard.evolution.stored.players import KeptPlayer
 
 EXAMPLE = Path(__file__).parents[3] / "examples/gtp/tiltyard_go.py"
 ENGINE = """

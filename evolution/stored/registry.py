@@ -11,8 +11,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ....ai.errors import InputError, unknown
-from ....analytics.store.interface import Store
+from ...ai.errors import InputError, unknown
+from ...analytics.store.interface import Store
 from .contents import Digest, parsed
 
 REQUESTS = "requests"

@@ -1,4 +1,4 @@
-"""A player as an arena keeps it: whole, so that it outlives the files that it came from."""
+"""A player as a run or an arena keeps it: whole, so that it outlives the files that it came from."""
 
 import json
 from dataclasses import replace
@@ -6,18 +6,18 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from ....ai.arrays import StoredGene
-from ....ai.errors import InputError
-from ....ai.game import Bot
-from ....ai.genes import Value, decode
-from ....analytics.store.interface import Store
-from ....runner.files.bundle import INVENTORY, Bundle
-from ....runner.files.inventory import Inventory
-from ....runner.programs.bot import ProgramBot
-from ....runner.sources.cache import Receipt
-from ....runner.sources.source import Source
-from ....runner.specs import GameSpec
-from ...run.roster import Player
+from ...ai.arrays import StoredGene
+from ...ai.errors import InputError
+from ...ai.game import Bot
+from ...ai.genes import Value, decode
+from ...analytics.store.interface import Store
+from ...runner.files.bundle import INVENTORY, Bundle
+from ...runner.files.inventory import Inventory
+from ...runner.programs.bot import ProgramBot
+from ...runner.sources.cache import Receipt
+from ...runner.sources.source import Source
+from ...runner.specs import GameSpec
+from ..run.roster import Player
 from .contents import Digest, KeptFiles, digest_of, keep, kept, parsed
 from .registry import Entry
 
@@ -36,6 +36,8 @@ class Program(BaseModel):
     receipt: Receipt | None = None
     data: KeptFiles | None = None  # what it opens as it plays
     is_traced: bool = False
+    as_written: KeptFiles | None = None  # those of its files whose marks were rewritten
+    main: str = ""  # the file from which they are found
 
 
 class KeptPlayer(BaseModel):
@@ -55,6 +57,9 @@ class KeptPlayer(BaseModel):
         if program := self.program:
             source = source_of(program.name, program.files.read(store), program.build, program.run)
             source = source.model_copy(update={"marks": program.marks, "receipt": program.receipt})
+            if program.as_written:
+                as_written = {**program.as_written.read(store).contents}
+                source = source.changed(as_written=as_written, main=program.main)
             source = source.with_data(program.data.read(store)) if program.data else source
             own = program.model_dump(include={"limits", "settings", "protocol", "is_traced"})
             return ProgramBot(self.bot, "", self.specs, command=source.run, source=source, **own)
@@ -92,6 +97,10 @@ def stored(store: Store, player: Player, game_name: str) -> Entry:
             receipt=source.receipt,
             data=KeptFiles.of(store, source.data_files),
             is_traced=bot.is_traced,
+            as_written=KeptFiles.of(store, Bundle(source.as_written))
+            if source.as_written
+            else None,
+            main=source.main,
         )
     return Entry(
         label=player.label,

@@ -1,14 +1,14 @@
-"""Files that an arena keeps by their content: those of its game and its bots. None ever changes."""
+"""Files that a run or an arena keeps by their content: those of its game and its bots. None ever changes."""
 
 import hashlib
 from typing import Annotated, Self, TypeVar
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from ....analytics.errors import RunError
-from ....analytics.store.interface import Store
-from ....runner.files.bundle import Bundle
-from ....runner.files.inventory import Inventory
+from ...analytics.errors import RunError
+from ...analytics.store.interface import Store
+from ...runner.files.bundle import Bundle
+from ...runner.files.inventory import Inventory
 
 CONTENTS = "contents"
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
@@ -29,7 +29,7 @@ def kept(store: Store, digest: Digest) -> bytes:
     try:
         data = store.local_path(name).read_bytes()
     except FileNotFoundError:
-        raise RunError(f"the arena has lost {store.location}/{name}") from None
+        raise RunError(f"the run has lost {store.location}/{name}") from None
     if digest_of(data) != digest:
         raise RunError(f"{store.location}/{name} is damaged. Restore it from a copy.")
     return data
@@ -43,7 +43,7 @@ def parsed(model: type[M], data: bytes, where: str) -> M:
 
 
 class KeptFiles(BaseModel):
-    """A bundle whose files are stored in the arena."""
+    """A bundle whose files are stored in a run."""
 
     digests: dict[str, Digest]  # by relative path
     executable: list[str]
