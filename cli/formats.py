@@ -78,9 +78,8 @@ def _kind(value: Value) -> str:
 
 def _literal(value: Value | list[Any], kind: str, indent: str = "") -> str:
     if not isinstance(value, list):
-        return json.dumps(value, ensure_ascii=False) + (
-            ".0" if kind == "double" and type(value) is int else ""
-        )
+        text = json.dumps(value, ensure_ascii=False).replace("??", "?\\?")  # or a trigraph begins
+        return f"{text}.0" if kind == "double" and type(value) is int else text
     parts = [_literal(part, kind, f"{indent}    ") for part in value]
     if isinstance(value[0], list):
         return "{\n" + "".join(f"{indent}    {part},\n" for part in parts) + indent + "}"

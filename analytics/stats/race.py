@@ -49,7 +49,7 @@ class Hypotheses(NamedTuple):
 
 
 class Race:
-    """`alpha` is the chance to accept any candidate at `low`, and `beta` to reject one at `high`."""
+    """`alpha` is the chance to accept any candidate at `low`. `beta`, to reject one at `high`."""
 
     def __init__(self, candidates: int, alpha: float, beta: float) -> None:
         self.to_accept, self.to_reject = math.log(candidates / alpha), -math.log(beta)
@@ -85,7 +85,7 @@ class Race:
     def add(self, candidates: Counts, leads: Floats, test: Hypotheses) -> None:
         """One round's samples. `test` must not depend on them. A closed test stays as it ended."""
 
-        def total(values: Any) -> Floats:
+        def total(values: Any) -> Any:
             return np.bincount(candidates, values, len(self.samples))
 
         stakes = (self._stakes(test) * self.is_open)[candidates]
@@ -117,7 +117,7 @@ class Race:
         return rivals | (self.is_open & may_play & decides_all)
 
     def share_out(self, samples: int, among: Mask, in_flight: Counts, test: Hypotheses) -> Counts:
-        """By candidate. Until one is accepted, the most promising go first. Then the least known."""
+        """By candidate. The most promising go first or, once one is accepted, the least known."""
         shares = min(samples, MOST_SHARES)
         sizes = np.diff(np.arange(shares + 1) * samples // shares)
         coming = in_flight[:, None] + sizes.cumsum()

@@ -20,6 +20,8 @@ ALPHA, LATER_ALPHA = 0.05, 0.01
 MOST_SPLITS = 5
 FEWEST_SEEDS = 20  # on either side
 MOST_BINS, MOST_WORDS = 20, 50
+# Among many bins, a stretch has one of these widths. Each further one would cost the others power.
+WIDTHS = (2, 3, 4, 6, 9)
 
 
 class Note(NamedTuple):
@@ -112,7 +114,8 @@ def _stretches(counts: NDArray[np.int64], firsts: NDArray[np.int64]) -> Iterator
     """Those from one end, by the smaller side of each cut. Then those between."""
     bins, before = len(firsts), (counts.cumsum() - counts)[firsts]
     yield [(0, cut) if 2 * before[cut] <= counts.sum() else (cut, bins) for cut in range(1, bins)]
-    yield list(itertools.combinations(range(1, bins), 2))
+    between = itertools.combinations(range(1, bins), 2)
+    yield [(a, b) for a, b in between if 2 * bins <= MOST_BINS or b - a in WIDTHS]
 
 
 def _log_p_values(ranges: _Ranges, rest: Floats, weights: Floats, inflation: float) -> Floats:
@@ -124,7 +127,9 @@ def _log_p_values(ranges: _Ranges, rest: Floats, weights: Floats, inflation: flo
 
     (excess, _), (weight, all_weight) = sums(residuals := weights * rest), sums(weights)
     (squares, all_squares), share = sums(residuals**2), weight / all_weight
-    inside = np.maximum(squares, share * all_squares)
+    mean, products, weight_squares = excess / weight, sums(weights * residuals), sums(weights**2)
+    own = squares - 2 * mean * products[0] + mean**2 * weight_squares[0]
+    inside = np.maximum(own, share * all_squares)
     outside = np.maximum(all_squares - squares, (1 - share) * all_squares)
     variance = inflation * ((1 - share) ** 2 * inside + share**2 * outside)
     return np.log(2) + log_ndtr(-np.abs(excess) / np.sqrt(variance + 1e-12))

@@ -22,10 +22,10 @@ def map_notes(
     seed_of = np.full(last - first + 1, -1)
     seed_of[game_ids - first] = seeds
     database.register("compared", pa.table({"game_id": game_ids}))
-    rows = database.execute(
+    rows = database.sql(
         """SELECT game_id, key, value FROM notes SEMI JOIN compared USING (game_id)
            WHERE game_id BETWEEN ? AND ? AND seat IS NULL AND turn IS NULL AND key NOT IN ?""",
-        [first, last, _NOT_OF_MAPS],
+        params=[first, last, _NOT_OF_MAPS],
     ).to_arrow_table()
     keys, found = rows["key"].combine_chunks().dictionary_encode(), {}
     codes, own_seeds = keys.indices.to_numpy(), seed_of[rows["game_id"].to_numpy() - first]

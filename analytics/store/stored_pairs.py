@@ -10,7 +10,7 @@ from ..stats.outcomes import Outcomes
 def stored_pairs(
     database: duckdb.DuckDBPyConnection, seats: int, games: str = "games"
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], Outcomes]:
-    """The ids, the lineups of player ids, and the outcomes of the pairs that have any of these games.
+    """The ids, lineups of player ids, and outcomes of the pairs that have any of these games.
 
     `games` is a table with `game_id`, `seed` and `turns`. A pair's other games are ranked 0.
     """

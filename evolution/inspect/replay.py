@@ -155,7 +155,7 @@ def _take_result(stored: Replay, results: Results) -> list[Move]:
     else:
         scores = " and ".join("-" if score is None else f"{score:g}" for score in before[0])
         stored.warn(
-            f"Played again by the stored programs, it went otherwise. In the run, it ended {scores} "
+            f"Played again, it went otherwise. In the run, it ended {scores} "
             f"after {before[1]:,} turns. A program may go by the clock, or by dice of its own."
         )
     return list(results.transcripts[0].moves)

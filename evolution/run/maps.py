@@ -29,7 +29,7 @@ class Maps(NamedTuple):
 
 
 def map_notes(
-    parts: Sequence[Maps], games: NDArray[Any], ids: NDArray[np.int64], said: pa.Table | None
+    parts: Sequence[Maps], games: NDArray[Any], ids: NDArray[Any], said: pa.Table | None
 ) -> Iterator[pa.Table]:
     """Of batches with so many `games` each. What a program has `said` of a game's map stands."""
     if said is not None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...ai.game import Bot
 from ...ai.genes import decode, spell
 from ...analytics.store.schemas import Tables, table, table_of_rows
-from ...runner.files.bundle import Bundle
+from ...runner.files.bundle import INVENTORY, Bundle
 from ...runner.programs.bot import ProgramBot
 
 PERSON = "person"  # a kind of player, and the status of its ratings
@@ -38,8 +38,8 @@ class Player:
         identity["files"] = copy.hashes(bot.files if bot else ())
         if bot and (source := bot.source):
             identity |= {"files": source.hashes, "build": source.build, "run": source.run}
-            if not bot.home:  # it comes from a run, and so plays no trial game
-                identity["data"] = source.data_files.hashes(source.data)
+            if data := source.data.keys() - {INVENTORY}:  # as before any trial game
+                identity["files"] = source.hashes | source.data_files.hashes(data)
         if bot and bot.settings:
             identity |= {"settings": bot.settings, "run": bot.command}
         return identity

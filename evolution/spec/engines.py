@@ -16,6 +16,7 @@ from ...ai.genes import Gene
 from ...runner.engine_game import UNBOUNDED, Desk, EngineGame, EngineTable, Terms, flat, nested
 from ...runner.files.bundle import Bundle, Files, absolute, joined, place
 from ...runner.files.installed import is_file
+from ...runner.files.observation import Observation
 from ...runner.files.trial_tracer import PLAYER
 from ...runner.programs.bot import ProgramBot, as_program, programs_among
 from ...runner.programs.commands.parsing import parse_command
@@ -23,6 +24,7 @@ from ...runner.sources.cache import Receipt, TreeBuild
 from ...runner.sources.cleanup import temporary_folder
 from ...runner.sources.commits import opened
 from ...runner.sources.source import Source
+from ...runner.trials.programs import with_data
 from ...runner.trials.tracing import traced
 from ..run.roster import Player
 from ..stored.lookup import StoredPlayer
@@ -118,7 +120,7 @@ class EngineResolver(Resolver):
             shared = {}
         own = nested(dict(flat(bot.settings).items() - flat(shared).items()))
         with contextlib.suppress(InputError):
-            return self._equipped(bot, self.game.engine_table(command="", **own), takes_files=False)
+            return self._equipped(bot, self.game.engine_table(command="", **own))
         return bot
 
     def _bot(self, name: str) -> Bot:
@@ -221,22 +223,25 @@ class EngineResolver(Resolver):
         bot = ProgramBot(name, command=command.arguments, files=command.files, home=home)
         return self._equipped(bot, table)
 
-    def _equipped(
-        self, bot: ProgramBot, table: EngineTable, takes_files: bool = True
-    ) -> ProgramBot:
-        folder, files = self.experiment.folder, {**bot.files}
+    def _equipped(self, bot: ProgramBot, table: EngineTable) -> ProgramBot:
+        """A source has the files that its options name in its own copy, as its commit has them."""
+        folder, files, home, own = self.experiment.folder, {**bot.files}, bot.home, set[str]()
 
         def take(text: str) -> str:
             """A full path is left for every node to have, as tablebases are too large to travel."""
-            if Path(text).is_absolute() or not (takes_files and is_file(folder / text)):
+            if Path(text).is_absolute() or not (home and is_file(path := absolute(folder / text))):
                 return text
-            files[name := place(Path(text), folder)] = absolute(folder / text)
+            if bot.source:
+                own.add(str(path))
+                return home.name_of(str(path))
+            files[name := place(Path(text), folder)] = path
             return name
 
         try:
-            return replace(bot, settings=self.game.equip(self._options, table, take), files=files)
+            bot = replace(bot, settings=self.game.equip(self._options, table, take), files=files)
         except InputError as error:
             raise InputError(f"the engine {bot.name}: {error}") from None
+        return replace(bot, source=with_data(bot, Observation(opened=own))[0]) if own else bot
 
     def _sources(self, table: EngineTable | None) -> Sources:
         program = {

@@ -1,4 +1,4 @@
-"""Files that a run or an arena keeps by their content: those of its game and its bots. None ever changes."""
+"""Files that a run keeps by their content: those of its game and its bots. None ever changes."""
 
 import hashlib
 from typing import Annotated, Self, TypeVar

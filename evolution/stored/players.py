@@ -1,4 +1,4 @@
-"""A player as a run or an arena keeps it: whole, so that it outlives the files that it came from."""
+"""A player as a run keeps it: whole, so that it outlives the files that it came from."""
 
 import json
 from dataclasses import replace

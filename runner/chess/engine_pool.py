@@ -93,8 +93,10 @@ class EnginePool:
             self._give_up(self._places.pop())
 
     def _found(self, bot: ProgramBot, value: Value) -> Value:
-        """An engine from a commit starts in its own folder, which may lack a file of the run's."""
-        if not (bot.source and isinstance(value, str)) or value in bot.source.files:
+        """A source starts in its own folder, and an older arena has stored its net elsewhere."""
+        if not (bot.source and isinstance(value, str)):
+            return value
+        if value in bot.source.files or value in bot.source.data:
             return value
         with contextlib.suppress(OSError):  # a long text is no file name
             return str(self._folder / value) if (self._folder / value).is_file() else value

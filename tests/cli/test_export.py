@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from tiltyard.ai.openbench import parse_openbench
+from tiltyard.runner.catalogue import GAMES
+
 # Keywords, macros, the library's own names, clashes, and what is no identifier at all.
 NAMES = [
     *("default", "class", "and", "co_await", "EOF", "NULL", "errno", "linux", "INT_MAX", "M_PI"),
@@ -71,3 +74,34 @@ def test_arrays_go_through_every_format(command, tmp_path):
     checks = "static_assert(pst[0][1] == -2 && pst[1][0] == 3 && default_[1] == 0.5);"
     compiler = ["g++", "-fsyntax-only", "-Werror", "-include", "g.h", "-x", "c++", "-"]
     subprocess.run(compiler, input=checks, text=True, check=True)
+
+
+def test_the_c_header_compiles_as_c_and_its_ints_size_an_array(command, tmp_path):
+    genes = {"size": 3, "restrict": 0.5, "on": True, "word": "a??/b", "table": [[1, 2], [3, 4]]}
+    (tmp_path / "g.json").write_text(json.dumps({"genes": genes}))
+    (tmp_path / "g.h").write_text(command("export", "g.json", "--format", "c"))
+    test = "sizeof cells / sizeof *cells == 3 && restrict_ == 0.5 && on && table[1][0] == 3"
+    code = (
+        f'#include "g.h"\nint cells[size];\nint main(void) {{ return !({test} && word[3] == 47); }}'
+    )
+    (tmp_path / "main.c").write_text(code)
+    subprocess.run("gcc -std=c99 -pedantic-errors main.c && ./a.out", shell=True, check=True)
+
+
+def test_openbenchs_lines_start_a_tuning_from_the_champion(command, run_here, tmp_path):
+    name, gene = next(
+        (n, g)
+        for n, g in GAMES["ghost"].bots["quick"].genes.items()
+        if g.tune and g.type == "float"
+    )
+    given = f"{name}, float, {gene.default}, {gene.min}, {gene.max}, 0.125, 0.004\n"
+    run = run_here(tmp_path / "run", "train", "ghost", bot="quick", openbench=given, games=200)
+    genes = parse_openbench(command("export", run, "--format", "openbench"))
+    champion = json.loads((run / "champion.json").read_text())["genes"]
+    assert {n: g.default for n, g in genes.items()} == pytest.approx(
+        {n: champion[n] for n in genes}
+    )
+    assert (genes[name].c_end, genes[name].r_end, genes[name].max) == (0.125, 0.004, gene.max)
+    assert "in its run's folder" in command(
+        "export", shutil.copy(run / "champion.json", "."), "--format", "openbench", status=2
+    )

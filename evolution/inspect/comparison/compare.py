@@ -89,7 +89,7 @@ def _search(
     seeds = np.unique(seeds, return_inverse=True)[1]
     notes, weight = map_notes(database, game_ids, seeds), np.bincount(seeds, weights)
     by_seed, games = np.bincount(seeds, weights * leads) / weight, np.bincount(seeds, games)
-    splits = find_splits(by_seed, weight, notes, standard.worth.inflation)
+    splits = find_splits(by_seed, weight.astype(float), notes, standard.worth.inflation)
     return list(notes), [
         MapSplit(
             condition=_condition(database, split),

@@ -67,5 +67,5 @@ def _as_match(pairs: Pairs, ids: Ids) -> Outcomes:
     in_turn = np.arange(pairs.seats - 1) % is_other.sum(axis=1, keepdims=True)
     others = np.take_along_axis(np.argsort(~is_other, axis=1, kind="stable"), in_turn, axis=1)
     places = np.column_stack([(pairs.lineups == ids[0]).argmax(axis=1), others])[:, None]
-    by_place = (np.take_along_axis(column, places, axis=2) for column in pairs.outcomes[:3])
-    return Outcomes(*by_place, *pairs.outcomes[3:])
+    by_place = [np.take_along_axis(column, places, axis=2) for column in pairs.outcomes[:3]]
+    return Outcomes._make([*by_place, *pairs.outcomes[3:]])

@@ -1,6 +1,6 @@
 """The stored pairs of two players, and what their evidence is worth."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,8 @@ from ....analytics.stats.outcomes import Outcomes
 from ....analytics.verdict import Verdict
 
 SEEDS_LISTED = 100
-Ids = NDArray[np.int64]
-Floats = NDArray[np.float64]
+Ids = NDArray[Any]
+Floats = NDArray[Any]
 
 
 class Pairs(NamedTuple):

@@ -56,12 +56,12 @@ def same_rivals(
         found = np.argwhere((won.scores == 1) & (lost.scores == 0))
         return len(found), [
             Seed(
-                seed=won.seeds[at],
+                seed=won.seeds.item(at),
                 opponent=table_label(at[0]),
-                won_game=won.ids[at],
-                lost_game=lost.ids[at],
+                won_game=won.ids.item(at),
+                lost_game=lost.ids.item(at),
             )
-            for at in map(tuple, found[:SEEDS_LISTED])
+            for at in map(tuple, found[:SEEDS_LISTED].tolist())
         ]
 
     seeds = np.unique(one.seeds[:, 0], return_inverse=True)[1]
@@ -73,7 +73,7 @@ def same_rivals(
     found = estimate(counts, z, worth.inflation, (one.net_errors - other.net_errors).mean() / 2)
     elo, low, high = (elo_of_lead(2 * score - 1, scale) for score in found[1:4])
     figures = {"elo": elo, "elo_low": low, "elo_high": high, "games": leads.size}
-    errors = [np.count_nonzero(side.net_errors < 0) for side in (one, other)]
+    errors = [int((side.net_errors < 0).sum()) for side in (one, other)]
     would_claim = claim_of(as_played.elo_low, as_played.elo_high) != Claim.NONE
     proof = judge(
         claim_of(low, high),
@@ -91,11 +91,11 @@ def same_rivals(
     rivals = [
         Rival(
             opponent=table_label(int((tables == at).argmax())),
-            games=played[at] * pairs.seats,
-            score=scores[0][at],
-            other_score=scores[1][at],
+            games=played.item(at) * pairs.seats,
+            score=scores[0].item(at),
+            other_score=scores[1].item(at),
         )
-        for at in np.argsort(-played, kind="stable")[:RIVALS_LISTED]
+        for at in np.argsort(-played, kind="stable")[:RIVALS_LISTED].tolist()
     ]
     (ones, player_won), (others, other_won) = only(one, other), only(other, one)
     common = Common(

@@ -94,4 +94,4 @@ class RaceBoard(Stored):
     def exhausted(self) -> Mask:
         """By candidate: whether it has nothing new to play."""
         lines = self.scoreboard.exhausted_lines(self._rivals).reshape(-1, self._rivals)
-        return lines.all(axis=1)[1 - self._first :]
+        return np.asarray(lines.all(axis=1))[1 - self._first :]

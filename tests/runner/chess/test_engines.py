@@ -203,3 +203,17 @@ def test_an_engine_with_more_threads_by_default_plays_with_one(engines, play):
     Path("offers.txt").write_text("option name Threads type spin default 8 min 1 max 8")
     play(file)
     assert engines.heard("new", "setoption") == ["setoption name Threads value 1"]
+
+
+def test_a_commit_plays_its_own_version_of_a_net_which_is_part_of_its_identity(engines):
+    file = engines(new=("", 'uci.EvalFile = "a.nnue"'))
+    Path("a.nnue").write_text("old")
+    git = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a"
+    subprocess.run(git, shell=True, check=True)
+    Path("a.nnue").write_text("new")
+    setup = setup_of(file, "new", "git:HEAD")
+    assert (setup.files.contents["a.nnue"], setup.players[1].bot.source.data["a.nnue"]) == (
+        b"new",
+        b"old",
+    )
+    assert len({player["files"]["a.nnue"] for player in setup.identity["players"]}) == 2
