@@ -35,7 +35,9 @@ nav:
       - Tune and compare:
           - Train a bot: optimizers.md
           - Play matches and leagues: matches.md
+          - Race candidates, and test in CI: races.md
           - Rank versions in an arena: arena.md
+          - Compare two versions: compare.md
       - Look at results:
           - Query with SQL: sql.md
           - Read reports and the dashboard: dashboard.md

@@ -78,7 +78,7 @@ def report(name, lists, outcomes):
 
 def finds(_):
     header("8 candidates, one of +20 Elo", "Found", "Games", "Trials")
-    lists = lists_with([20] + [0] * 7, 1000)
+    lists = lists_with([20] + [0] * 7, 800)
     report("Race", lists, [raced(elos, seed) for seed, elos in enumerate(lists)])
     for beta in 0.05, USUAL_TEST.beta:
         outcomes = [tested(elos, beta, seed) for seed, elos in enumerate(lists[:300])]
@@ -88,13 +88,13 @@ def finds(_):
 def best(_):
     header("Candidates' Elo", "The best wins", "Games", "Trials")
     for elos in [60, 20, 0, 0, 0, 0, 0, 0], [100, 60, 20, -40, -158]:
-        lists = lists_with(elos, 200)
+        lists = lists_with(elos, 120)
         report(str(elos), lists, [raced(elos, seed) for seed, elos in enumerate(lists)])
 
 
 def useless(_):
     header("Useless candidates", "Races with a winner", "Games", "Trials")
-    for candidates, trials in (8, 500), (100, 300):
+    for candidates, trials in (8, 300), (100, 150):
         outcomes = [raced([0] * candidates, seed) for seed in range(trials)]
         share = np.mean([winner is not None for winner, _ in outcomes])
         games = np.mean([games for _, games in outcomes])

@@ -1,6 +1,7 @@
 """A run keeps its programs: they play again as `run:DIR:LABEL`, are exported, and replay a game."""
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tiltyard.analytics.store.sql import connect
 from tiltyard.evolution.kinds.registry import set_up
@@ -180,3 +182,17 @@ def test_each_side_of_a_branch_has_its_own_net_options_and_clock(command, engine
     result = json.loads(command("match", file, *stored, "--games=2", "--option=nodes=5", "--json"))
     assert not result["errors"] and set(engines.heard("base", "net")) == {"net of base"}
     assert "go nodes 5" in engines.heard("base", "go") and "go nodes 5" not in engines.heard("dev")
+
+
+def test_the_workflow_fails_a_pull_request_that_changes_nothing(bidding, tmp_path):
+    workflow = yaml.safe_load((Path(__file__).parents[2] / "examples/ci/strength.yml").read_text())
+    [script] = [s["run"] for s in workflow["jobs"]["strength"]["steps"] if "shell" in s]
+    Path("experiment.toml").write_text(f'source = "bot.py"\n{Path("x.toml").read_text()}')
+    commit = "git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a"
+    subprocess.run(f"git init -q; git add .; {commit}; {commit}", shell=True, check=True)
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    variables = {"PATH": path, "GITHUB_RUN_ID": "20123456789", "GITHUB_STEP_SUMMARY": "summary.md"}
+    script = script.replace("--games 40000", "--games 4 --workers 1")
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=os.environ | variables)
+    assert done.returncode == 3
+    assert "base and new are the same build" in Path("summary.md").read_text()
