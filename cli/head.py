@@ -21,6 +21,7 @@ app = Typer()
 
 @app.command()
 def play(job: str, json: flags.Json = False) -> None:
+    from ..analytics.wording import headline
     from ..cluster.jobs.client import STOPPED
     from ..cluster.jobs.running import running_job
     from ..evolution.driver import drive
@@ -41,7 +42,7 @@ def play(job: str, json: flags.Json = False) -> None:
         if bill := running.bill():
             running.post()
             print(f"While this job ran, the cluster was billed {bill}.", file=sys.stderr)
-    running.post(games=result.games, games_left=0, doing=str(result.summary()[0]))
+    running.post(games=result.games, games_left=0, doing=headline(result.proof, setup.kind.name == "train"))
     (show_json if json else show_result)(result)
 
 

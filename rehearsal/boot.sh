@@ -34,4 +34,5 @@ for hook in /etc/boothooks/*; do
     [ ! -x "$hook" ] || "$hook"
 done
 /usr/sbin/sshd -D -E /var/log/sshd.log &
+echo booted
 wait

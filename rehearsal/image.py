@@ -76,6 +76,8 @@ def _unpack_programs():
     for deb in debs.glob("*.deb"):
         files = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", deb])
         subprocess.run(["tar", "-x", "--keep-directory-symlink"], input=files, cwd=PROGRAMS)
+    for daemon in (PROGRAMS / "usr/sbin").glob("slurm*-wlm"):  # as its package's script would
+        daemon.with_name(daemon.name.removesuffix("-wlm")).symlink_to(daemon.name)
     (poweroff := PROGRAMS / "usr/sbin/poweroff").unlink(missing_ok=True)
     poweroff.write_text("#!/bin/sh\nkill -TERM 1\n")
     poweroff.chmod(0o755)

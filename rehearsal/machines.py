@@ -78,6 +78,7 @@ class Machine:
         _ip(f"link add {self._link} type veth peer name eth0 netns {self._process.pid}")
         _ip(f"link set {self._link} master {BRIDGE} up")
         self._process.stdin.write(b"\n")
+        self._process.stdout.readline()
         return self
 
     def cut_power(self):

@@ -36,9 +36,7 @@ def nodes(laptop):
     munge = "mkdir -p /run/munge /var/spool/slurmd /var/log/munge /var/lib/munge"
     munge += "; chmod 600 /etc/munge/munge.key; munged --force"
     for machine, daemons in zip(machines, ("slurmctld; slurmd", "slurmd"), strict=True):
-        machine.run(
-            f"until [ -e /shared ]; do sleep 1; done; ({munge}; {daemons}) >/var/log/start 2>&1"
-        )
+        machine.run(f"({munge}; {daemons}) >/var/log/start 2>&1")
 
     def run(command):
         return machines[0].run(f"cd /shared && sudo -u {USER} sh -c '{command}' 2>&1")

@@ -36,7 +36,9 @@ def describe_head() -> None:
     os.environ[PYTHON] = sys.executable
     os.environ[ADDRESS] = str(node.gcs_address)
     os.environ[LOGS] = node.get_logs_dir_path()
-    os.environ[SERVER] = str(node.webui_url)
+    # In a worker, `node.webui_url` has the usual port, whichever the job server has.
+    server = node.get_gcs_client().internal_kv_get(b"dashboard", namespace=b"dashboard")
+    os.environ[SERVER] = server.decode()
 
 
 def unmet(requirements: Iterable[str]) -> Iterator[str]:

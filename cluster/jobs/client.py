@@ -168,12 +168,12 @@ class Jobs(JobList):
     def every(self) -> list[Job]:
         """With short jobs, the supervisor, and the jobs of other programs."""
         listed = self.head.ask("GET", "/api/jobs/").json()
-        jobs = (Job.from_ray(fields) for fields in listed if fields.get("submission_id"))
+        jobs = (Job.from_ray(fields) for fields in listed if _is_job(fields))
         return sorted(jobs, key=lambda job: job.started_at)
 
     def get(self, id: str) -> Job:
         answer = self.head.ask("GET", _path(id))
-        if not answer.ok or not answer.json().get("submission_id"):
+        if not answer.ok or not _is_job(answer.json()):
             raise unknown("job", id, (job.id for job in self.all()))
         return Job.from_ray(answer.json())
 
@@ -223,8 +223,8 @@ class Jobs(JobList):
     @contextlib.contextmanager
     def short_job(self, command: Sequence[str], seconds: float) -> Iterator[tuple[Job, Any]]:
         """Run a short job until it calls `answer`. It is stopped and forgotten after the block."""
-        id = new_id(f"errand-{secrets.token_hex(4)}")
-        self.submit(JobOptions(id=id), command, None, {"tiltyard": "errand"})
+        id = new_id(f"short-{secrets.token_hex(4)}")
+        self.submit(JobOptions(id=id), command, None, {"tiltyard": "short"})
         try:
             yield self._await_answer(id, seconds)
         except ClusterError:  # the head is in no state to be waited for
@@ -275,6 +275,11 @@ class Jobs(JobList):
 def answer(value: Any) -> None:
     """On the head: give a short job's result."""
     print(f"{ANSWER}{json.dumps(value)}", flush=True)
+
+
+def _is_job(fields: Mapping[str, Any]) -> bool:
+    """Ray also lists drivers. And its last word on a job may come after that job was deleted."""
+    return bool(fields.get("submission_id") and fields.get("start_time"))
 
 
 def _path(id: str) -> str:
