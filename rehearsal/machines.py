@@ -92,7 +92,11 @@ class Machine:
         """As root on the machine. Gives the output."""
         first = Path(f"/proc/{self._process.pid}/task/{self._process.pid}/children").read_text()
         command = ["nsenter", "--all", "--target", first.strip(), "sh", "-c", script]
-        return subprocess.check_output(command, text=True, env={"PATH": "/usr/sbin:/usr/bin"})
+        done = subprocess.run(
+            command, text=True, capture_output=True, env={"PATH": "/usr/sbin:/usr/bin"}
+        )
+        assert not done.returncode, done.stdout + done.stderr
+        return done.stdout
 
 
 def _ip(command):

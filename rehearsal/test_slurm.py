@@ -15,6 +15,8 @@ SlurmctldHost=node1
 ProctrackType=proctrack/linuxproc
 StateSaveLocation=/var/spool
 SlurmdSpoolDir=/var/spool/slurmd
+SlurmdLogFile=/var/log/slurmd.log
+SlurmctldLogFile=/var/log/slurmctld.log
 MailProg=/bin/true
 ReturnToService=2
 NodeName=node[1-2] CPUs=1
@@ -28,6 +30,7 @@ def nodes(laptop):
     """Gives a function that runs a command on the first node, as the user, in the shared folder."""
     hosts = "127.0.0.1 localhost\n" + "".join(f"{a} {name}\n" for name, a in NODES.items())
     files = {"etc/slurm/slurm.conf": SETTINGS, "etc/hosts": hosts, "etc/munge/munge.key": "k" * 64}
+    files["etc/slurm/cgroup.conf"] = "CgroupPlugin=cgroup/v1\n"  # v2 would need systemd
     laptop.folder.chmod(0o777)
     machines = [
         Machine(name, address, f"{PUBLIC}.{address[-2:]}", "", files, shared=laptop.folder).boot()
@@ -39,7 +42,9 @@ def nodes(laptop):
         machine.run(f"({munge}; {daemons}) >/var/log/start 2>&1")
 
     def run(command):
-        return machines[0].run(f"cd /shared && sudo -u {USER} sh -c '{command}' 2>&1")
+        return machines[0].run(
+            f"cd /shared && setpriv --reuid {USER} --regid {USER} --clear-groups env HOME=/home/{USER} sh -c '{command}' 2>&1"
+        )
 
     source, pip = Path.home() / "source", [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps"]
     subprocess.run(
