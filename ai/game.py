@@ -205,6 +205,8 @@ class Game(ABC):
     version: int = 1
     min_seats: int = 2
     max_seats: int = 2
+    # Whether `players = 1` is allowed too, though `min_seats` is the default.
+    may_seat_one: bool = False
     # The most that a match seats at one table unless `players` says so. None for `max_seats`.
     usual_most_seats: int | None = None
     bots: Mapping[str, Bot]

@@ -44,8 +44,20 @@ class Test(BaseModel):
 
     elo0: float
     elo1: float
-    model: Literal["logistic", "normalised"]
+    model: Literal["logistic", "normalised", "score"]
     llr: float
+
+
+class Gain(BaseModel):
+    """Two mean scores, and by how much the first is the better, with a 95% interval."""
+
+    objective: str
+    mean: float
+    opponent_mean: float
+    gain: float
+    gain_low: float
+    gain_high: float
+    unless_failures: bool = False  # whether only failures that were never seen prevent a claim
 
 
 class Verdict(BaseModel):
@@ -70,7 +82,13 @@ class Verdict(BaseModel):
     anytime: bool = False  # whether the interval holds at all times, as that of a live run does
     exhausted: bool = False  # whether the run has stopped because it had nothing new to play
     test: Test | None = None
+    scores: Gain | None = None  # None where they say no more than who won
     candidates: int | None = None  # in a race, those that share the test's chance of a false gain
+
+    @property
+    def gain(self) -> Gain | None:
+        """Its `scores`, if the claim is about those and not about Elo."""
+        return self.scores if self.scores and self.scores.objective != "rank" else None
 
     @property
     def measures_strength(self) -> bool:
@@ -92,6 +110,11 @@ class Candidate(BaseModel):
     elo: float
     elo_low: float
     elo_high: float
+    mean: float | None = None  # these five, under a score
+    opponent_mean: float | None = None
+    gain: float | None = None
+    gain_low: float | None = None
+    gain_high: float | None = None
     proof: Verdict
 
 
@@ -117,7 +140,7 @@ def judge(claim: Claim, too_few: bool, due_to_errors: bool, **figures: Any) -> V
     )
 
 
-def claim_of(elo_low: float, elo_high: float) -> Claim:
-    if elo_low > 0:
+def claim_of(low: float, high: float) -> Claim:
+    if low > 0:
         return Claim.STRONGER
-    return Claim.WEAKER if elo_high < 0 else Claim.NONE
+    return Claim.WEAKER if high < 0 else Claim.NONE

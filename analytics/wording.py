@@ -7,12 +7,14 @@ from typing import Any
 from .stats.intervals import ELO_LIMIT
 from .stats.looks import z_at
 from .stats.race import Status
-from .verdict import Candidate, Claim, Reason, Verdict
+from .verdict import Candidate, Claim, Gain, Reason, Verdict
 
 EFFECTS_CANNOT_TELL = (
     "Not proven is not dead: such a gene may be worth as much as the ends of its interval. An "
     "effect is a mean over the genomes tried, so it can miss genes that work only together."
 )
+SCORE_NAMES = {"rank": "score", "score": "score", "log-score": "log score"}
+SCORE_NAMES["relative"] = "relative score"
 _DISCOUNTS = {
     Reason.FEW_OPENINGS: (
         "there are too few openings for so many games, and the games from one opening are alike",
@@ -46,6 +48,30 @@ def elo_text(elo: float, low: float, high: float, digits: int = 0, form: str = "
         return f"{bound} Elo"
     middle, *ends = (f"{value:+z,.{digits}f}" for value in (elo, low, high))
     return f"{middle} Elo {form.format(*ends)}"
+
+
+def amounts(values: Iterable[float], step: float, sign: str = "") -> list[str]:
+    """Scores, with the decimals that show a tenth of this step."""
+    decimals = min(max(1 - math.floor(math.log10(step)), 0), 9) if step > 0 else 2
+    return [f"{value:{sign}z,.{decimals}f}" for value in values]
+
+
+def gain_text(gain: float, low: float, high: float, form: str = "({} to {})") -> str:
+    middle, *ends = amounts((gain, low, high), high - low, "+")
+    return f"{middle} {form.format(*ends)}"
+
+
+def means_text(gain: Gain) -> str:
+    means = amounts((gain.mean, gain.opponent_mean), gain.gain_high - gain.gain_low)
+    return "Mean {}: {} against {}".format(SCORE_NAMES[gain.objective], *means)
+
+
+def margin_text(verdict: Verdict, digits: int = 0) -> str:
+    """The player's lead with its interval, in the unit of the claim."""
+    if gain := verdict.gain:
+        lead = gain_text(gain.gain, gain.gain_low, gain.gain_high)
+        return f"{lead} in {SCORE_NAMES[gain.objective]}"
+    return elo_text(verdict.elo, verdict.elo_low, verdict.elo_high, digits)
 
 
 def rate_text(rate: float) -> str:
@@ -104,6 +130,7 @@ def candidate_finding(candidate: Candidate) -> str:
     proof, test = candidate.proof, candidate.proof.test
     assert test
     unit = "Elo" if test.model == "logistic" else "normalised Elo"
+    unit = "in score" if test.model == "score" else unit
     if Reason.ERRORS in proof.reasons or 2 * proof.errors > proof.games:
         return "errors decided its games"
     if proof.exhausted:
@@ -112,7 +139,7 @@ def candidate_finding(candidate: Candidate) -> str:
         return "stronger" if proof.gain_proven else f"gains more than {test.elo0:g} {unit}"
     if candidate.status == Status.BEHIND:
         return "not clearly above the winner"
-    if proof.elo_high < 0:
+    if (proof.gain.gain_high if proof.gain else proof.elo_high) < 0:
         return "weaker"
     is_rejected = candidate.status == Status.REJECTED
     return f"gains less than {test.elo1:g} {unit}" if is_rejected else "too few games to tell"
@@ -120,7 +147,7 @@ def candidate_finding(candidate: Candidate) -> str:
 
 def in_order_of_merit(candidates: Iterable[Candidate]) -> list[Candidate]:
     order = (Status.WINNER, Status.PROVEN, Status.UNDECIDED, Status.BEHIND, Status.REJECTED)
-    return sorted(candidates, key=lambda candidate: (order.index(candidate.status), -candidate.elo))
+    return sorted(candidates, key=lambda c: (order.index(c.status), -(c.gain or c.elo)))
 
 
 def explanation(verdict: Verdict) -> list[str]:
@@ -129,10 +156,17 @@ def explanation(verdict: Verdict) -> list[str]:
         return [doubt[0].upper() + doubt[1:] for doubt in doubts(verdict)]
     if not verdict.games:
         return []
-    lead = elo_text(verdict.elo, verdict.elo_low, verdict.elo_high, 1)
+    lead = margin_text(verdict, 1)
     level = "95% at all times" if verdict.anytime else "95%"
     games = counted(verdict.games, "game")
     lines = [f"{verdict.player} against {verdict.opponent}: {lead}, {level}, from {games}."]
+    if gain := verdict.gain:
+        lines.append(f"{means_text(gain)}.")
+        if gain.unless_failures and verdict.claim == Claim.NONE:
+            lines.append(
+                "A failure too rare to have been seen could undo this. Play more games or, if "
+                "neither player can fail, set unseen_failures = 0."
+            )
     if (verdict.candidates or 0) > 1 and verdict.claim == Claim.ACCEPTED:
         lines.append(f"The proof allows for having tried {verdict.candidates} candidates.")
     elif (test := verdict.test) and not verdict.candidates:
@@ -167,12 +201,21 @@ def doubts(verdict: Verdict) -> list[str]:
         found.append(f"{cause}. {counted(verdict.games, 'game')} are worth {worth}.{stop} {cure}")
     elif verdict.exhausted:
         found.append("the games repeat, so the run has stopped: it had nothing new to play.")
+    if (own := verdict.scores) and not verdict.gain and _point_apart(verdict.elo, own):
+        found.append(
+            f"the scores point the other way than the ranks. {means_text(own)}. If your contest "
+            'adds scores up, set objective = "score".'
+        )
     if verdict.look > 1 and not verdict.anytime:
         found.append(
             f"this is a repeated look, number {verdict.look}, so its intervals are "
             f"{z_at(verdict.look) / z_at(1) - 1:.0%} wider. `match --sprt` needs no such allowance."
         )
     return found
+
+
+def _point_apart(elo: float, scores: Gain) -> bool:
+    return (elo > 0 and scores.gain_high < 0) or (elo < 0 and scores.gain_low > 0)
 
 
 def warnings_beside(verdict: Verdict, warnings: Iterable[str]) -> list[str]:
@@ -210,5 +253,4 @@ def lead_text(verdict: Verdict) -> str:
     """For a line of progress."""
     if not verdict.games or not verdict.measures_strength:
         return "no verdict yet"
-    lead = elo_text(verdict.elo, verdict.elo_low, verdict.elo_high)
-    return f"{verdict.player} {lead} against {verdict.opponent}"
+    return f"{verdict.player} {margin_text(verdict)} against {verdict.opponent}"

@@ -34,6 +34,7 @@ def new(
     folder: Folder,
     game: flags.Game,
     players: flags.Seats = None,
+    objective: flags.Objective = None,
     options: flags.Options = None,
     limits: flags.Limits = None,
     seed: flags.Seed = None,
@@ -44,7 +45,9 @@ def new(
 
     store = open_store(folder)
     parsed = {"options": flags.parse_options(options), "limits": flags.parse_limits(limits)}
-    experiment = founding.new(store, game, players=players, seed=seed, **parsed)
+    experiment = founding.new(
+        store, game, players=players, objective=objective, seed=seed, **parsed
+    )
     for remark in founding.remarks(experiment):
         print(printable(remark), file=sys.stderr)
     say(dumps({"run": store.location}) if json else f"Made the arena {store.location}.")

@@ -22,6 +22,9 @@ Minutes = Annotated[
 ]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Fixes every game. Default: 0.")]
 Seats = Annotated[int | None, Option("--players", metavar="N", help="The seats in each game.")]
+Objective = Annotated[
+    str | None, Option("--objective", metavar="NAME", help="rank, score, log-score or relative.")
+]
 Workers = Annotated[int | None, Option("--workers", metavar="N", help="Default: one per core.")]
 Parallel = Annotated[
     int | None,

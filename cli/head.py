@@ -42,7 +42,9 @@ def play(job: str, json: flags.Json = False) -> None:
         if bill := running.bill():
             running.post()
             print(f"While this job ran, the cluster was billed {bill}.", file=sys.stderr)
-    running.post(games=result.games, games_left=0, doing=headline(result.proof, setup.kind.name == "train"))
+    running.post(
+        games=result.games, games_left=0, doing=headline(result.proof, setup.kind.name == "train")
+    )
     (show_json if json else show_result)(result)
 
 

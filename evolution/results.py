@@ -1,17 +1,23 @@
 """What `match` and `league` hand back, and what all results share. `--json` prints these."""
 
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel, computed_field, model_serializer
 
+from ..analytics.score_table import ScoreTable
 from ..analytics.stats.intervals import ELO_LIMIT
 from ..analytics.stats.sprt import Decision
-from ..analytics.verdict import Claim, Reason, Verdict
+from ..analytics.verdict import Claim, Gain, Reason, Verdict
 from ..analytics.wording import (
+    amounts,
     counted,
     elo_text,
     explanation,
+    gain_text,
     headline,
+    means_text,
     one_sided,
     rate_text,
     warnings_beside,
@@ -20,6 +26,14 @@ from .display import Block, TextTable, as_html, as_text
 
 WIDEST_MATRIX = 20
 PAIR_COLUMNS = ["nElo", "Ptnml(0-2)"]  # as engine authors know them
+
+
+def figures_of(scores: Gain | None) -> dict[str, float]:
+    """As a result has them."""
+    if not scores:
+        return {}
+    gains = set() if scores.objective == "rank" else {"gain", "gain_low", "gain_high"}
+    return scores.model_dump(include={"mean", "opponent_mean", *gains})
 
 
 class Score(BaseModel):
@@ -44,8 +58,16 @@ class Score(BaseModel):
     errors: int
     voids: int
     pentanomial: list[int] | None = None  # with two seats: its pairs of 0, ½, 1, 1½ and 2 points
+    # The game's own scores, if those say more than who won. The gain, only if it is the objective.
+    mean: float | None = None
+    opponent_mean: float | None = None
+    gain: float | None = None
+    gain_low: float | None = None
+    gain_high: float | None = None
 
     def __str__(self) -> str:
+        if not (self.gain is None or self.gain_low is None or self.gain_high is None):
+            return f"a gain of {gain_text(self.gain, self.gain_low, self.gain_high, '[{}, {}]')}"
         elo = elo_text(self.elo, self.elo_low, self.elo_high, 1, "[{}, {}]")
         return f"{self.score:.1%} [{self.score_low:.1%}, {self.score_high:.1%}], {elo}"
 
@@ -148,7 +170,7 @@ class MatchResult(ComparisonResult, Score):
     def figures(self) -> list[Block]:
         record = f"{self.wins:,} wins, {self.draws:,} draws, {self.losses:,} losses"
         lines: list[Block] = [f"{self.player} against {self.opponent}: {record}"]
-        if not self.proof.measures_strength:
+        if self.proof.gain or not self.proof.measures_strength:
             return lines
         lines.append(f"Score {self}, with 95% intervals")
         if self.pentanomial:
@@ -158,7 +180,7 @@ class MatchResult(ComparisonResult, Score):
                 f"Pairs, Ptnml(0-2): {self.pentanomial}. Normalised Elo {self.normalised_elo:+.1f}"
                 f"{spread}, LOS {self.superiority:.1%}"
             )
-        return lines
+        return [*lines, means_text(self.proof.scores)] if self.proof.scores else lines
 
     def _table(self) -> list[Block]:
         header = [f"{self.player} against", "wins", "draws", "losses", "errors"]
@@ -181,6 +203,47 @@ class Standing(BaseModel):
     elo_high: float
     games: int
     errors: int
+    mean: float | None = None  # of the game's own scores
+    # Under a score: over the next in the table, from their own games.
+    gain: float | None = None
+    gain_low: float | None = None
+    gain_high: float | None = None
+
+
+def add_means(
+    standings: Sequence[Standing], order: Sequence[int], table: ScoreTable, by_score: bool
+) -> None:
+    for standing, player, below in itertools.zip_longest(standings, order, order[1:]):
+        standing.mean = table.mean(player)
+        if by_score and below is not None and (gain := table.gain(player, below)):
+            standing.gain, standing.gain_low, standing.gain_high = (
+                gain.gain,
+                gain.gain_low,
+                gain.gain_high,
+            )
+
+
+def table_of_means(standings: Sequence[Standing]) -> TextTable:
+    """The standings under a score."""
+    widths = [
+        s.gain_high - s.gain_low
+        for s in standings
+        if s.gain_high is not None and s.gain_low is not None
+    ]
+    rows = [
+        [
+            str(place),
+            s.player,
+            "-" if s.mean is None else amounts([s.mean], min(widths, default=0))[0],
+            "-"
+            if s.gain is None
+            else gain_text(s.gain, s.gain_low or 0, s.gain_high or 0, "[{}, {}]"),
+            f"{s.games:,}",
+            f"{s.errors:,}",
+        ]
+        for place, s in enumerate(standings, 1)
+    ]
+    return TextTable(["place", "player", "mean", "over next, 95%", "games", "errors"], rows)
 
 
 class LeagueStanding(Standing):
@@ -197,6 +260,8 @@ class LeagueResult(ComparisonResult):
     head_to_head: list[list[float | None]]  # the row's score against the column, in that order
 
     def summary(self) -> list[Block]:
+        if self.proof.gain:
+            return [table_of_means(self.standings), "", *super().summary()]
         standings = [
             [
                 str(place),
@@ -216,6 +281,10 @@ class LeagueResult(ComparisonResult):
         header = ["place", "player", "Elo", "95%", "games", "errors"]
         if self.standings[0].pentanomial:
             header += PAIR_COLUMNS
+        if None not in (means := [s.mean for s in self.standings]):
+            header.append("mean score")
+            for row, mean in zip(standings, means, strict=True):
+                row.append(f"{mean:,.4g}" if abs(mean or 0) < 1000 else f"{mean:,.0f}")
         return [
             TextTable(header, standings),
             "",

@@ -42,9 +42,8 @@ def nodes(laptop):
         machine.run(f"({munge}; {daemons}) >/var/log/start 2>&1")
 
     def run(command):
-        return machines[0].run(
-            f"cd /shared && setpriv --reuid {USER} --regid {USER} --clear-groups env HOME=/home/{USER} sh -c '{command}' 2>&1"
-        )
+        user = f"setpriv --reuid {USER} --regid {USER} --clear-groups env HOME=/home/{USER}"
+        return machines[0].run(f"cd /shared && {user} sh -c '{command}' 2>&1")
 
     source, pip = Path.home() / "source", [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps"]
     subprocess.run(

@@ -28,7 +28,8 @@ from .files.observation import PACKAGE
 from .plugins.installed import FOLDER, Plugin
 from .programs.games.hosted import HostedGame
 from .programs.games.refereed import RefereedGame
-from .programs.settings import Limits, RefereeSettings
+from .programs.games.solver import SolverGame
+from .programs.settings import Cases, Limits, RefereeSettings
 from .python.functions import FunctionInFile, PickledFunction
 from .python.game import PythonGame
 
@@ -208,4 +209,24 @@ class RefereeSpec(GameSpec):
         return super().identity(copy) | {"game": self.first_file}
 
 
-StoredSpec = Annotated[NamedSpec | FunctionSpec | RefereeSpec, Field(discriminator="kind")]
+@dataclass(frozen=True, kw_only=True)
+class SolverSpec(GameSpec):
+    """A solver's cases, with the arguments that start their tools, and their files by seed."""
+
+    kind: Literal["solver"] = "solver"
+    cases: Cases
+    commands: dict[str, tuple[str, ...]]
+    inputs: tuple[str, ...]
+    limits: Limits
+
+    @property
+    def program(self) -> str | None:
+        return next((arguments[0] for arguments in self.commands.values()), None)
+
+    def load(self) -> Game:
+        return SolverGame(self.cases, self.commands, self.inputs, self.limits)
+
+
+StoredSpec = Annotated[
+    NamedSpec | FunctionSpec | RefereeSpec | SolverSpec, Field(discriminator="kind")
+]

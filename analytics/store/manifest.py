@@ -62,6 +62,11 @@ class RunInfo(BaseModel):
     # By player id: labels that replace the stored ones, as when a checkpoint becomes the champion.
     labels: dict[int, str] = {}
 
+    @property
+    def pair_games(self) -> int:
+        """The games in a pair: one for each seat, or the two cases of a game of one seat."""
+        return max(self.config["players"], 2)
+
 
 class Manifest(BaseModel):
     """One commit: the run, the files of its tables, and the file of the driver's state."""

@@ -65,6 +65,9 @@ _FROM_MANIFEST = {
         "matters": "BOOLEAN",
         "direction": "VARCHAR",
         "best": "VARCHAR",
+        "gain": "DOUBLE",
+        "gain_low": "DOUBLE",
+        "gain_high": "DOUBLE",
     },
     "verdicts": {
         "run_id": "VARCHAR",
@@ -86,6 +89,7 @@ _FROM_MANIFEST = {
         "exhausted": "BOOLEAN",
         "test": "JSON",
         "candidates": "INTEGER",
+        "scores": "JSON",
     },
     "candidates": {
         "run_id": "VARCHAR",
@@ -96,6 +100,9 @@ _FROM_MANIFEST = {
         "elo": "DOUBLE",
         "elo_low": "DOUBLE",
         "elo_high": "DOUBLE",
+        "gain": "DOUBLE",
+        "gain_low": "DOUBLE",
+        "gain_high": "DOUBLE",
     },
 }
 # An engine's move is followed by its score, depth and time, as in `e2e4 +0.31/12 0.104s`.

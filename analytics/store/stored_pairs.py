@@ -14,6 +14,7 @@ def stored_pairs(
 
     `games` is a table with `game_id`, `seed` and `turns`. A pair's other games are ranked 0.
     """
+    is_one_seat, seats = seats == 1, max(seats, 2)
     rows = database.sql(
         f"""SELECT game_id, seed, turns, seat, player_id, coalesce(rank, 0), coalesce(score, 0),
                    error IS NOT NULL
@@ -29,4 +30,7 @@ def stored_pairs(
     outcomes.seeds[pair, game], outcomes.turns[pair, game] = seed, turns
     for column, values in zip(outcomes, by_seat, strict=False):
         column[pair, game, place] = values
+    if is_one_seat:  # as a worker hands them in
+        for column in outcomes.ranks, outcomes.scores:
+            column[pair, 1 - game, place] = column[pair, game, place]
     return np.flatnonzero(is_chosen), lineups, outcomes

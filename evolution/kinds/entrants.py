@@ -63,6 +63,10 @@ class MatchKind(EntrantsKind):
 
     def complete(self, setup: Setup, resolver: Resolver) -> None:
         experiment, players = setup.experiment, len(setup.players)
+        if experiment.sprt and experiment.scoring.by_score:
+            raise InputError(
+                "under a score, a sequential test is a race: `tiltyard race GAME OLD NEW`"
+            )
         if (sprt := experiment.sprt) and "model" not in sprt.model_fields_set:
             given = sprt.model_dump() | {"model": resolver.game.sprt_model}
             sprt = validated(SprtSettings, given, "sprt")
@@ -81,10 +85,11 @@ class MatchKind(EntrantsKind):
         return len(setup.players) - 1 if "gauntlet" in setup.identity else 1
 
     def usual_games(self, setup: Setup) -> int:
-        return max(1000 * self.lineups(setup), 100_000 if setup.experiment.sprt else 0)
+        usual = 2 * (setup.openings or 500) if setup.table_seats == 1 else 1000
+        return max(usual * self.lineups(setup), 100_000 if setup.experiment.sprt else 0)
 
     def outlook(self, setup: Setup, games: int) -> str:
-        if setup.experiment.sprt:
+        if setup.experiment.sprt or setup.experiment.scoring.by_score:
             return ""
         return f"{games:,} games can prove a lead of about {provable_elo(games):.0f} Elo or more."
 
@@ -102,7 +107,8 @@ class LeagueKind(EntrantsKind):
         return _pairings(len(setup.players)) * (1 if setup.seats == 2 else 2)
 
     def usual_games(self, setup: Setup) -> int:
-        return _pairings(len(setup.players)) * max(200, 2 * setup.seats)
+        each = 2 * setup.openings if setup.table_seats == 1 and setup.openings else 200
+        return _pairings(len(setup.players)) * max(each, 2 * setup.seats)
 
     def stored_budget(self, setup: Setup, run: Run) -> int:
         """Unless the user names a budget, a newcomer plays as much as the rest."""

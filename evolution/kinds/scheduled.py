@@ -1,6 +1,7 @@
 """What the kinds of run share whose players are named beforehand, and whose games are scheduled."""
 
 import json
+import math
 from abc import abstractmethod
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -8,6 +9,7 @@ from typing import Any, ClassVar
 from ...ai.errors import GameError, InputError
 from ...analytics.store.interface import Store
 from ...analytics.store.locations import open_store
+from ..run.fixtures import Seeding
 from ..run.game_task import GameTask
 from ..run.identity import RUNS_FOLDER, find_folder
 from ..run.loop import Loop
@@ -29,7 +31,8 @@ from .migrations import restore_earlier_format
 # The keys that identify a run of any kind. Those at their defaults are left out of its identity,
 # so that a key added later changes no stored one.
 _KEYS = {"seed", "bot", "genes", "batch", "mirrored", "command", "referee", "limits", "pip"}
-_KEYS |= {"build", "parallel_games", "constraints"}
+_KEYS |= {"build", "parallel_games", "constraints", "cases"}
+_KEYS |= {"objective", "lower_is_better", "failed_score", "unseen_failures", "reference"}
 _PATHS = {"run": True, "champion": True, "verification": {"run"}}  # not stored, as a run can move
 
 
@@ -54,6 +57,9 @@ class ScheduledKind(RunKind):
     def complete(self, setup: Setup, resolver: Resolver) -> None:
         """Add what only this kind has, and check it."""
 
+    def seeding(self, setup: Setup) -> Seeding:
+        return setup.seeding
+
     def lineups(self, setup: Setup) -> int:
         """Those that play on each seed."""
         return 1
@@ -65,8 +71,8 @@ class ScheduledKind(RunKind):
         remarks = idle_limits([player.label for player in limited], has_programs, experiment)
         players[self.first_limited :] = with_own_limits(limited, experiment)
         seats = resolver.seats(self.usual_seats(resolver, len(players)))
-        if (experiment.games or seats) < seats:
-            raise InputError(f"--games must be at least {seats}: each player takes each seat once")
+        if (experiment.games or math.inf) < (least := max(seats, 2)):
+            raise InputError(f"--games must be at least {least}: each player takes each seat once")
         setup = Setup.of(self, resolver, players, seats)
         setup.remarks = remarks + unplaced_options(experiment) + resolver.cluster_remarks(players)
         self.complete(setup, resolver)
@@ -91,7 +97,7 @@ class ScheduledKind(RunKind):
     def schedule(self, setup: Setup, games: int | None = None) -> Scheduler:
         """A scheduler that has yet to begin."""
         return Scheduler(
-            self.tournament(setup, games or self.budget(setup)), setup.seeding, setup.warnings
+            self.tournament(setup, games or self.budget(setup)), self.seeding(setup), setup.warnings
         )
 
     def rehearsal(self, setup: Setup) -> Scheduler:
@@ -142,7 +148,10 @@ class ScheduledKind(RunKind):
     def task(self, setup: Setup, workload: Scheduler) -> GameTask:
         bots, sampler = workload.tournament.roster.bots, workload.tournament.sampler
         example, seeds = workload.example(), setup.control_seeds
-        return GameTask(setup.game, bots, setup.options, setup.needs, example, sampler, seeds)
+        scoring = {"objective": setup.experiment.scoring, "reuse": setup.reuse}
+        return GameTask(
+            setup.game, bots, setup.options, setup.needs, example, sampler, seeds, **scoring
+        )  # pyright: ignore[reportArgumentType]
 
     def conclude(self, run: Run, workload: Scheduler, loop: Loop) -> Any:
         result = workload.result()

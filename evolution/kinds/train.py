@@ -9,6 +9,8 @@ from ...analytics.stats.intervals import provable_elo
 from ...analytics.store.interface import Store
 from ...analytics.store.manifest import RunInfo
 from ...runner.files.installed import is_file
+from ..optimizers.registry import OPTIMIZERS
+from ..run.fixtures import NumberedSeeds, Seeding
 from ..run.roster import Player
 from ..run.scheduler import Scheduler
 from ..spec.genes import tuned_genes
@@ -16,7 +18,7 @@ from ..spec.genome_file import CHAMPION
 from ..spec.resolver import Resolver, is_same_bot
 from ..spec.setup import Say, Setup
 from .scheduled import ScheduledKind
-from .training.budget import verify_pairs
+from .training.budget import FEWEST_INPUTS, held_out, verify_pairs
 from .training.training import Training
 
 
@@ -42,9 +44,28 @@ class TrainKind(ScheduledKind):
 
     def complete(self, setup: Setup, resolver: Resolver) -> None:
         experiment = setup.experiment
+        if setup.table_seats == 1 and len(setup.players) > 1:
+            raise InputError("a game of one seat has no `opponents` and no `field`")
+        if experiment.scoring.by_score and OPTIMIZERS[experiment.optimizer].rated:
+            raise InputError(
+                f"{experiment.optimizer} goes by ranks. Under a score, use another optimiser."
+            )
+        if setup.table_seats == 1 and (setup.openings or FEWEST_INPUTS) < FEWEST_INPUTS:
+            raise InputError(
+                f"a training needs {FEWEST_INPUTS} input files, as a fifth only verify it"
+            )
         setup.identity["settings"] = experiment.optimizer_settings.model_dump(exclude_defaults=True)
         if experiment.field:  # where the opponents end among the players
             setup.identity["field"] = len(experiment.field)
+
+    def seeding(self, setup: Setup) -> Seeding:
+        """A solver could be tuned to its very inputs, so its verification has some of its own."""
+        if not (held := held_out(setup)):
+            return setup.seeding
+        seeds = setup.seeding.seeds
+        assert isinstance(seeds, NumberedSeeds)
+        rest = seeds._replace(part=range(held, seeds.size))
+        return setup.seeding._replace(seeds=rest, held_out=seeds._replace(part=range(held)))
 
     def usual_games(self, setup: Setup) -> int:
         return 10_000
@@ -58,6 +79,8 @@ class TrainKind(ScheduledKind):
         return self.schedule(setup, games)
 
     def outlook(self, setup: Setup, games: int) -> str:
+        if setup.experiment.scoring.by_score:
+            return ""
         seats = setup.seats
         games = seats * verify_pairs(games // seats, seats, setup.experiment.verify_games)
         elo = provable_elo(games if len(setup.players) == 1 else games // 2)

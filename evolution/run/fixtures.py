@@ -86,9 +86,11 @@ class NumberedSeeds(NamedTuple):
     size: int
     seats: int
     shuffle: Seeds | None
+    part: range | None = None  # of the shuffled numbers, if it takes only some
 
     def at(self, game_ids: NDArray[np.int64]) -> NDArray[np.int64]:
-        numbers = (game_ids // self.seats % self.size).astype(np.uint64)
+        part = self.part or range(self.size)
+        numbers = (part.start + game_ids // self.seats % len(part)).astype(np.uint64)
         bits = self.size.bit_length()
         # Each step permutes the numbers of that many bits. One that lands outside walks on.
         walking = np.full(numbers.shape, self.shuffle is not None)
@@ -108,6 +110,10 @@ class Seeding(NamedTuple):
     seeds: Seeds | ListedSeeds | NumberedSeeds
     seats: int
     mirrored: bool  # whether each game of a pair has a seed of its own
+    held_out: NumberedSeeds | None = None  # for the phase "verify", if that has its own
+
+    def of(self, phase: str) -> Self:
+        return self._replace(seeds=self.held_out) if self.held_out and phase == "verify" else self
 
     def at(self, places: NDArray[np.int64]) -> NDArray[np.int64]:
         """By pair and game, from the pairs' places in the run's sequence."""

@@ -10,8 +10,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...ai.game import VOID, Batch, Bot, Game, Results, Transcript
+from ...ai.errors import GameError
+from ...ai.game import VOID, Batch, Bot, Game, Results, Transcript, rank
 from ...ai.genes import Value
+from ...analytics.objective import RANKS, Objective
 from ...analytics.stats.repeats import has_many_digits
 from ...analytics.store.schemas import Tables, table, table_of_rows
 from ...cluster.task import Needs
@@ -25,7 +27,9 @@ from .control import CONTROL_PAIR, seed_matters
 from .drawn import Order, Sampler
 from .fixtures import Fixtures, rotations
 from .maps import Maps
+from .one_seat import as_two_seats, failed_seats
 from .played import Origin, Played, record
+from .reuse import Reuse
 
 
 @dataclass
@@ -39,6 +43,8 @@ class GameTask:
     example: Fixtures | Order | None = None  # played once and forgotten, if the game warms up
     sampler: Sampler | None = None
     control_seeds: Sequence[int] = ()
+    objective: Objective = RANKS
+    reuse: Reuse | None = None  # only in a game of one seat
     node: str = ""
     _copy: Copy | None = None  # once it has been prepared
     _late: LateFiles | None = None
@@ -63,7 +69,7 @@ class GameTask:
 
     def check_node(self) -> None:
         if self.example and self.game.needs_trial:
-            seeds = self._fixtures(self.example).seeds[0]
+            seeds = self._fixtures(self.example).seeds[0, : self.objective.players]
             with checking(self._copy, self.bots):
                 try_programs(self.game, self.bots, self.options, seeds, self.node)
 
@@ -73,11 +79,14 @@ class GameTask:
 
     def batch(self, fixtures: Fixtures) -> Batch:
         seats, keeps = fixtures.lineups.shape[1], fixtures.keeps
-        losses = keeps and np.tile(rotations(seats) < keeps.losses_of, (len(fixtures), 1))
+        table = 1 if self.objective.players == 1 else seats
+        losses = keeps and np.tile(
+            rotations(seats)[:, :table] < keeps.losses_of, (len(fixtures), 1)
+        )
         return Batch(
             game_ids=fixtures.first_pair * seats + np.arange(len(fixtures) * seats),
             seeds=fixtures.seeds.flatten(),
-            seats=fixtures.lineups[:, rotations(seats)].reshape(-1, seats).copy(),
+            seats=fixtures.lineups[:, rotations(seats)].reshape(-1, seats)[:, :table].copy(),
             bots=self.bots,
             # Ray hands out read-only arrays, for which Numba would compile everything again.
             bot_of=fixtures.bot_of.copy(),
@@ -90,10 +99,17 @@ class GameTask:
     def play(self, fixtures: Fixtures, batch: Batch) -> Played:
         bots = [batch.bots[at] for at in np.unique(batch.bot_of)]
         with checking(self._copy, bots), self._watching(bots):
-            results = self.game.play(batch)
+            if self.reuse and fixtures.phase != "train":  # whose genomes never come again
+                results = self.reuse.play(batch, self.game.play)
+            else:
+                results = self.game.play(batch)
+        results, seats = self._under_objective(batch, results), fixtures.lineups.shape[1]
         _void_whole_pairs(results)
-        games = np.zeros(len(batch), record(seats := batch.seats.shape[1]))
-        games["seed"], games["player_ids"] = batch.seeds, fixtures.player_ids[batch.seats]
+        games, seated = np.zeros(len(batch), record(seats)), fixtures.lineups[:, rotations(seats)]
+        games["seed"], games["player_ids"] = (
+            batch.seeds,
+            fixtures.player_ids[seated.reshape(-1, seats)],
+        )
         games["scores"], games["ranks"] = results.scores, results.ranks
         games["turns"], games["ending"] = results.turns, results.endings
         games["seconds"] = results.seconds
@@ -105,7 +121,17 @@ class GameTask:
         late = self._late.news(copies) if self._late else {}
         first, faults = fixtures.first_pair, results.faults
         maps, records = Maps.of(self.game.maps(batch)), games.tobytes()
-        played = Played(origin, first, seats, records, faults, details, late_files=late, maps=maps)
+        played = Played(
+            origin,
+            first,
+            seats,
+            records,
+            faults,
+            details,
+            late_files=late,
+            maps=maps,
+            is_one_seat=self.objective.players == 1,
+        )
         # One pair decides, so that the answer is the same however batches are cut.
         at = CONTROL_PAIR - fixtures.first_pair
         if 0 <= at < len(fixtures) and not has_many_digits(played.outcomes().scores[[at]]).any():
@@ -113,6 +139,26 @@ class GameTask:
             matters = seed_matters(self.game, batch, player, self.control_seeds, seconds)
             return played._replace(seed_matters=matters)
         return played
+
+    def _under_objective(self, batch: Batch, results: Results) -> Results:
+        objective, is_one_seat = self.objective, self.objective.players == 1
+        if not (is_one_seat or objective.by_score or objective.lower_is_better):
+            return results
+        results = as_two_seats(batch, results, objective) if is_one_seat else results
+        failed, counts = (
+            failed_seats(results, is_one_seat),
+            results.ranks.all(axis=1, keepdims=True),
+        )
+        for game, seat in np.argwhere(objective.misfit(results.scores) & ~failed & counts)[:1]:
+            raise GameError(
+                f"the game with seed {batch.seeds[game]} gave {results.scores[game, seat]:g}, "
+                f'and objective = "{objective.objective}" needs scores above 0'
+            )
+        if is_one_seat or objective.lower_is_better:
+            results.ranks = (
+                rank(np.where(failed, -np.inf, objective.sign * results.scores)) * counts
+            )
+        return results
 
     def _watching(self, bots: Sequence[Bot]) -> contextlib.AbstractContextManager[None]:
         if self._late and all(bot.is_traced for bot in programs_among(bots)):

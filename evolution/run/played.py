@@ -57,6 +57,7 @@ class Played(NamedTuple):
     seed_matters: bool = False  # whether control games have shown that
     late_files: Mapping[str, str] = {}  # as `LateFiles` gives them
     maps: Maps = Maps()
+    is_one_seat: bool = False  # then each game's second seat is the other game's player
 
     @property
     def games(self) -> NDArray[np.void]:
@@ -138,7 +139,7 @@ class Played(NamedTuple):
         said = pa.concat_tables(details["notes"]) if "notes" in details else None
         for rows in map_notes([part.maps for part in parts], sizes, ids, said):
             details["notes"].append(rows)
-        return {
+        tables = {
             "games": table(
                 "games",
                 game_id=ids,
@@ -162,4 +163,7 @@ class Played(NamedTuple):
                 score=pa.array(games["scores"].ravel(), mask=ranks == 0),
                 error=errors,
             ),
-        } | {name: pa.concat_tables(found) for name, found in details.items()}
+        }
+        if parts[0].is_one_seat:
+            tables["seats"] = tables["seats"].filter(pc.field("seat") == 0)
+        return tables | {name: pa.concat_tables(found) for name, found in details.items()}

@@ -164,6 +164,11 @@ class Roster:
         how = {"status": "playing", "system": "bradley-terry"}
         self.record_ratings(round, np.arange(len(elo)), mu=elo, sigma=sigma, games=games, **how)
 
+    def record_means(self, round: int, means: NDArray[Any], games: NDArray[Any]) -> None:
+        """The same under a score, turned so that higher is better. A mean alone has no sigma."""
+        ids, how = np.flatnonzero(games), {"status": "playing", "system": "mean", "sigma": 0.0}
+        self.record_ratings(round, ids, mu=means[ids], games=games[ids].astype(np.int64), **how)
+
     def record(self, name: str, row: tuple[Any, ...]) -> None:
         self._rows.append({name: table_of_rows(name, [row])})
 

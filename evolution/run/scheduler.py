@@ -204,7 +204,7 @@ class Scheduler(Stored):
     def _open(self, number: int, first_pair: int, plan: Plan, ranks: Any, done: Any) -> None:
         drawn, players = plan.drawn, (plan.player_ids, plan.bot_of, plan.genomes)
         first_listed = first_pair + drawn.pairs
-        seeds = self._seeding.at(plan.places(first_listed))
+        seeds = self._seeding.of(plan.phase).at(plan.places(first_listed))
         listed = Fixtures(number, plan.phase, first_listed, seeds, plan.lineups, *players)
         order = Order(number, plan.phase, first_pair, 0, drawn.pairs, drawn, self._seeding)
         missing = len(plan) - int(np.count_nonzero(done))

@@ -76,11 +76,9 @@ class Tournament(Rounds, Protocol):
 
     def cancel(self, plan: Plan, start: int) -> None:
         """If it is `over_budget`: the pairs from `start` on go unplayed, and are told as void."""
-        raise NotImplementedError
 
     def shrink(self) -> None:
         """After that, with no round left in flight: make do with the smaller budget."""
-        raise NotImplementedError
 
     def verdict(self) -> Verdict:
         """As it stands now."""

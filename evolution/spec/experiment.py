@@ -13,15 +13,17 @@ from ...ai.arrays import MAX_VALUES
 from ...ai.errors import unknown
 from ...ai.game import MAX_SEATS
 from ...ai.genes import MAX_GENES, Value
+from ...analytics.objective import RANKS, Name, Objective
 from ...analytics.stats.sprt import Sprt
 from ...analytics.store.interface import Store
 from ...analytics.store.locations import open_store
 from ...cluster.pool.opening import Placement
 from ...runner.engine_game import flat
-from ...runner.programs.settings import Limits, RefereeSettings
+from ...runner.programs.settings import Cases, Limits, RefereeSettings
 from ...runner.sources.project import LANGUAGES, Commands
 from ..optimizers.registry import OPTIMIZERS
 from .reading import read_toml, validated
+from .scores import read_reference
 from .seeds import MAX_SEEDS
 
 MAX_GAMES = 2_000_000_000  # there are 2**31 - 1 seeds, and none is used twice
@@ -46,7 +48,7 @@ class SprtSettings(BaseModel):
 
     elo0: float
     elo1: float
-    model: Literal["logistic", "normalised"] = "logistic"
+    model: Literal["logistic", "normalised", "score"] = "logistic"
     alpha: float = 0.05
     beta: float = 0.05
 
@@ -66,7 +68,11 @@ class SprtSettings(BaseModel):
         return self
 
     def test(self) -> Sprt:
-        return Sprt(**self.model_dump())
+        """Only a race has bounds in score. They may be of any size, so this scales them."""
+        if self.model != "score":
+            return Sprt(**self.model_dump())
+        size = max(abs(self.elo0), abs(self.elo1)) or 1
+        return Sprt(self.elo0 / size, self.elo1 / size, alpha=self.alpha, beta=self.beta)
 
 
 class Experiment(BaseModel):
@@ -76,7 +82,13 @@ class Experiment(BaseModel):
 
     # What is played
     game: str | Callable[..., Any] | None = None
-    players: int | None = Field(default=None, ge=2, le=MAX_SEATS)
+    players: int | None = Field(default=None, ge=1, le=MAX_SEATS)
+    cases: Cases | None = None
+    objective: Name | None = None
+    lower_is_better: bool = False
+    failed_score: float | None = None
+    unseen_failures: float = Field(default=RANKS.unseen_failures, ge=0, le=1)
+    reference: dict[int, Annotated[float, Field(ge=0)]] = {}
     options: dict[str, Value] = {}
     bot: str = "default"
     genes: dict[str, Any] = Field(default={}, max_length=MAX_GENES)
@@ -172,8 +184,13 @@ class Experiment(BaseModel):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (self.game is None) == (self.referee is None):
-            raise ValueError("give either a `game` or a `referee`")
+        if self.cases and (self.game or self.referee or self.players != 1):
+            raise ValueError(
+                "[cases] is a game of one seat. Leave out `game`, `referee` and `players`"
+            )
+        if (self.game is None) == (self.referee is None) and not self.is_solver:
+            raise ValueError("give either a `game` or a `referee`, or for a solver players = 1")
+        self._check_objective()
         if self.source is not None and self.command:
             raise ValueError(
                 "give either a `source` or a `command`. To start a source in your own way, set"
@@ -189,6 +206,33 @@ class Experiment(BaseModel):
         if self.min_workers > (self.max_workers or MAX_WORKERS):
             raise ValueError("min_workers is above max_workers")
         return self
+
+    def _check_objective(self) -> None:
+        scoring = self.scoring
+        if self.reference and scoring.objective != "relative":
+            raise ValueError('a `reference` needs objective = "relative"')
+        if self.failed_score is not None and not scoring.by_score:
+            raise ValueError('a `failed_score` needs an objective such as "score"')
+        if (stated := self.failed_score) is not None and scoring.objective != "score":
+            is_log = scoring.objective == "log-score"
+            if stated < 0 or (stated == 0 and (is_log or self.lower_is_better)):
+                raise ValueError(f"under {scoring.objective}, `failed_score` must be above 0")
+        if self.sprt and self.sprt.model == "score" and not scoring.by_score:
+            raise ValueError('the test\'s model "score" needs an objective such as "score"')
+
+    @field_validator("objective", mode="before")
+    @classmethod
+    def _any_spelling(cls, given: Any) -> Any:
+        return given.strip().lower().replace("_", "-") if isinstance(given, str) else given
+
+    @property
+    def scoring(self) -> Objective:
+        return Objective.of({key: getattr(self, key) for key in Objective.model_fields})
+
+    @property
+    def is_solver(self) -> bool:
+        """Whether its programs get cases, and no game or referee."""
+        return self.players == 1 and self.game is None and self.referee is None
 
     @property
     def has_program(self) -> bool:
@@ -240,6 +284,17 @@ class Experiment(BaseModel):
         for key, value in overrides.items():
             depth = {"from": 0, "limits": 3}.get(key, 1)
             given[key] = _merged(given.get(key), value, depth)
+        if "cases" in given:
+            given.setdefault("players", 1)
+        if isinstance(file := given.get("reference"), str):
+            given["reference"] = read_reference(
+                (Path.cwd() if "reference" in overrides else folder) / file
+            )
+        by_score = (
+            given.get("objective", "score" if given.get("players") == 1 else "rank") != "rank"
+        )
+        if by_score and isinstance(test := _sprt_table(given.get("sprt")), dict):
+            given["sprt"] = {"model": "score"} | test
         keys = [f.alias or name for name, f in cls.model_fields.items() if not f.exclude]
         for key in given.keys() - {*keys, *OPTIMIZERS}:
             error = unknown("key", key, [*keys, *OPTIMIZERS])

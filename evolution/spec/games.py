@@ -13,6 +13,7 @@ from ...runner.files import bundle
 from ...runner.files.bundle import Files, joined
 from ...runner.files.installed import is_file
 from ...runner.plugins.installed import FOLDER
+from ...runner.programs.settings import Cases
 from ...runner.python.functions import FunctionInFile, PickledFunction, pickled
 from ...runner.python.game_files import GameFiles
 from ...runner.specs import FunctionSpec, GameSpec, NamedSpec
@@ -22,6 +23,7 @@ from .experiment import Experiment
 from .genes import declared_genes
 from .programs import referee_spec
 from .resolver import Resolver
+from .scores import solver_spec
 
 
 def resolve(experiment: Experiment, stored: GameSpec | None = None) -> Resolver:
@@ -41,6 +43,9 @@ def resolve(experiment: Experiment, stored: GameSpec | None = None) -> Resolver:
 def _game_spec(experiment: Experiment) -> tuple[GameSpec, Path | None]:
     """Also the folder for which the top of its copy stands, if that is not the experiment's."""
     game, timeout = experiment.game, experiment.game_timeout
+    if experiment.is_solver:
+        cases, base = experiment.cases or Cases(), experiment.base("cases")
+        return solver_spec(cases, base, experiment.limits, bool(experiment.build)), None
     if game is None:
         return referee_spec(experiment), None
     if isinstance(game, str) and ".py" not in game:

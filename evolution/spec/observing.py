@@ -33,7 +33,7 @@ def observed(setup: Setup, say: Callable[[str], object] = lambda _: None) -> Set
     setup, game = replace(setup.built(), is_observed=True), setup.game
     key = {name: setup.identity.get(name) for name in _OF_GAME}
     seeds = setup.trial_seeds
-    trial = Trial(game, setup.options, setup.seats, seeds, setup.home, key, setup.build, say)
+    trial = Trial(game, setup.options, setup.table_seats, seeds, setup.home, key, setup.build, say)
     # What only the nodes can build cannot play here. Its placeholders still show what it misses.
     can_play = not setup.build or bool(setup.build.receipt)
     taker, by_game = _Taker(setup), Observation()

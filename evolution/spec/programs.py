@@ -34,7 +34,7 @@ def program(text: str, base: Path, experiment: Experiment) -> ProgramBot:
 
 def program_genes(experiment: Experiment) -> dict[str, Gene]:
     """A program has the experiment's genes, unless those are a built-in's."""
-    genes = declared_genes(experiment) if experiment.has_program or experiment.referee else {}
+    genes = declared_genes(experiment) if experiment.has_program or experiment.game is None else {}
     _check_genes({name: gene for name, gene, *_ in layout(genes)})
     return genes
 
@@ -65,7 +65,7 @@ def builds_referee(experiment: Experiment, commit: Source, files: Bundle) -> boo
     `commit` has run that build, and so shows what it makes. `files` are the working tree's.
     """
     if not experiment.referee:
-        return False
+        return bool(experiment.cases)
     command = parse_command(experiment.referee.command, experiment.base("referee"), False)
     program = os.path.normpath(command.arguments[0])
     is_missing = command.arguments[0].startswith(".") and program not in files.contents

@@ -95,7 +95,7 @@ class Resolver(ABC):
 
     def seats(self, usual: int) -> int:
         seats, game = self.experiment.players or usual, self.game
-        if not game.min_seats <= seats <= game.max_seats:
+        if not (game.min_seats <= seats <= game.max_seats or (seats == 1 and game.may_seat_one)):
             span = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
             raise InputError(
                 f"{game.name} is for {span} players, not {seats}. "

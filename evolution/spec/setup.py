@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ...ai.genes import Gene, Value, decode
+from ...analytics.objective import Objective
 from ...analytics.store.interface import Store
 from ...analytics.store.manifest import RunInfo
 from ...cluster.task import Needs
@@ -22,12 +23,16 @@ from ..run.game_task import GameTask
 from ..run.identity import run_id
 from ..run.loop import Loop, Workload
 from ..run.originals import Originals
+from ..run.reuse import Reuse
 from ..run.roster import Player, gene_specs
 from ..run.run import Run
 from .experiment import Experiment
 from .resolver import Resolver
 
 TRIAL_SEEDS = 8
+# These keys of an identity have no effect on the score of one case.
+_NOT_OF_GAME = {"kind", "players", "seed", "seeds", "sprt", "gauntlet", "candidates", "settings"}
+_NOT_OF_GAME |= {*Objective.model_fields, "optimizer", "tune", "verify_games", "parallel_games"}
 
 Say = Callable[[str], None]
 
@@ -90,7 +95,7 @@ class Setup:
     game: GameSpec
     options: dict[str, Value]
     players: list[Player]  # in a training, the start, the opponents and the field
-    seats: int
+    seats: int  # of a lineup. A game of one seat has two, each of which plays alone
     cpus: float  # for one game
     files: Bundle
     identity: dict[str, Any]
@@ -111,17 +116,30 @@ class Setup:
         identity["players"] = [player.identity(files) for player in players]
         return cls(
             kind=kind,
-            experiment=resolver.experiment,
+            experiment=resolver.experiment.model_copy(update={"players": 1} if seats == 1 else {}),
             game=game,
             options=options,
             players=players,
-            seats=seats,
+            seats=max(seats, 2),
             cpus=resolver.cpus_for(players),
             files=files,
             identity=json.loads(json.dumps(identity)),
             build=resolver.tree_build(players, files),
             home=resolver.home,
         )
+
+    @property
+    def table_seats(self) -> int:
+        """Those of one game."""
+        return 1 if self.experiment.players == 1 else self.seats
+
+    @property
+    def reuse(self) -> Reuse | None:
+        if self.table_seats > 1:
+            return None
+        game = {key: x for key, x in self.identity.items() if key not in _NOT_OF_GAME}
+        bots = zip(self.players, self.identity["players"], strict=False)
+        return Reuse(game, {p.bot.id: own | {"label": "", "genes": ""} for p, own in bots})
 
     @property
     def run_id(self) -> str:
@@ -135,7 +153,7 @@ class Setup:
         elif starts := self.game.traits.starts:
             seeds = NumberedSeeds(starts.size, self.seats, seeds if starts.shuffled else None)
         mirrored = self.game.traits.mirrored if mirrored is None else mirrored
-        return Seeding(seeds, self.seats, mirrored)
+        return Seeding(seeds, self.seats, mirrored and self.table_seats > 1)
 
     @property
     def needs(self) -> Needs:
@@ -173,7 +191,7 @@ class Setup:
         """What `info` holds for a run of any kind."""
         experiment, game = self.experiment, self.game
         config = experiment.model_dump(mode="json", by_alias=True, exclude={"game"})
-        config |= {"game": game.name, "players": self.seats, "options": self.options}
+        config |= {"game": game.name, "players": self.table_seats, "options": self.options}
         config |= {"gauntlet": "gauntlet" in self.identity, "seeds": self.identity.get("seeds")}
         return RunInfo(
             run_id=self.run_id,

@@ -51,6 +51,33 @@ class Limits(BaseModel):
         )
 
 
+class Cases(BaseModel):
+    """An experiment's `[cases]`: where a solver's input comes from, and its score."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    input: str | None = None  # a pattern of files
+    generator: str | None = None
+    interactive: str | None = None
+    scorer: str | None = None
+    pattern: str | None = Field(default=None, max_length=1000)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.input and self.generator:
+            raise ValueError("give either `input` or `generator`")
+        if self.interactive and "{solver}" not in self.interactive.lower():
+            raise ValueError('`interactive` must say where the solver goes: "./tester {solver}"')
+        if self.scorer and "{output}" not in self.scorer.lower():
+            raise ValueError('`scorer` must be given the output: "./vis {input} {output}"')
+        try:
+            if self.pattern is not None and re.compile(self.pattern).groups != 1:
+                raise ValueError(r"`pattern` must have one group, as in 'Score = (\d+)'")
+        except re.error as error:
+            raise ValueError(f"`pattern` is no regular expression: {error}") from None
+        return self
+
+
 class RefereeSettings(BaseModel):
     """A user's referee, and the convention that it follows."""
 
@@ -80,7 +107,7 @@ class RefereeSettings(BaseModel):
         if self.protocol == "json":
             if self.seed:
                 raise ValueError("a JSON referee takes its seed from {SEED} in its command")
-            if self.max_seats < 2:
+            if not self.max_seats:
                 raise ValueError(
                     "the command of a JSON referee must say where the bots go:"
                     " add {P1} {P2}, %P1% %P2% or {PLAYERS}"

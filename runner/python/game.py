@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from ...ai.arrays import layout, shaped
 from ...ai.builtin import fields
 from ...ai.errors import GameError, GameTimeout, InputError
-from ...ai.game import MAX_SEATS, Batch, Bot, Game, Results, Transcript, rank
+from ...ai.game import MAX_SEATS, Batch, Bot, Fault, Game, Results, Transcript, rank
 from ...ai.genes import Gene
 from ..files.late import watching_python
+from ..loop.failures import quote
 from ..programs.games.table import KEPT_GAMES, REFEREE
 from ..programs.processes.stderr import TAIL
 from . import functions
@@ -37,6 +38,7 @@ class PythonGame(Game):
 
     # Nothing but `players` shows that a function can seat more than the two of a training.
     max_seats, usual_most_seats = MAX_SEATS, 2
+    may_seat_one = True
     timeout: float
 
     def __init__(
@@ -75,7 +77,7 @@ class PythonGame(Game):
                 + quoted(tails.get(0 if self._batched else game, ""))
             )
         results.ranks = rank(results.scores)
-        results.transcripts += self._kept(batch, tails)
+        results.transcripts += self._kept(batch, tails, results.faults)
         return results
 
     def _load(self, seconds: float) -> None:
@@ -93,9 +95,9 @@ class PythonGame(Game):
                 f"{self.name} failed to load:\n{self._trace(error)}{quoted(self._printed.take())}"
             ) from error
 
-    def _kept(self, batch: Batch, tails: dict[int, str]) -> list[Transcript]:
+    def _kept(self, batch: Batch, tails: dict[int, str], faults: list[Fault]) -> list[Transcript]:
         """For the games whose stderr a program would keep. Game 0's begins with the loading."""
-        ids, sampled = batch.game_ids, batch.sampled()
+        ids, sampled = batch.game_ids, [*batch.sampled(), *(fault.game for fault in faults)]
         if ids[0] == 0 and self._printed_on_load:
             tails = tails | {0: (self._printed_on_load + tails.get(0, ""))[-TAIL:]}
         return [
@@ -108,9 +110,19 @@ class PythonGame(Game):
         players = [self._named(genome) for genome in batch.genomes.tolist()]
         for game, seats in enumerate(batch.seats.tolist()):
             seed, started = int(batch.seeds[game]), time.perf_counter()
-            with self._watched(seed, f"the game with seed {seed}") as what:
-                scores = self._play([dict(players[p]) for p in seats], seed, **batch.options)
-            results.scores[game] = _checked(scores, (len(seats),), what)
+            try:
+                with self._watched(seed, f"the game with seed {seed}") as what:
+                    scores = self._play([dict(players[p]) for p in seats], seed, **batch.options)
+            except GameError as error:
+                if len(seats) > 1:  # nothing says whose fault it is
+                    raise
+                is_late, last = isinstance(error, GameTimeout), quote(str(error).splitlines()[-1])
+                results.faults.append(
+                    Fault(game, 0, "timed out" if is_late else f"crashed: {last}")
+                )
+                tails[game] = f"{self._printed.take()}{error}"[-TAIL:]
+            else:
+                results.scores[game] = _checked(scores, (len(seats),), what)
             results.seconds[game] = time.perf_counter() - started
             if tail := self._printed.take():
                 tails[game] = tail
@@ -183,5 +195,7 @@ def _checked(scores: Any, shape: tuple[int, ...], what: str) -> NDArray[np.float
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         if (array := np.asarray(scores, np.float64)).shape == shape:
             return array
+        if (*array.shape, 1) == shape and scores is not None:  # one seat's score needs no list
+            return array[..., None]
     wanted = f"{shape[0]} scores, one per player" if len(shape) == 1 else f"an array of {shape}"
     raise GameError(f"{what} returned {scores!r:.200}, but must return {wanted}")

@@ -49,7 +49,7 @@ def compare_in(
     )
     pairs, standard = (
         Pairs(*stored_pairs(database, seats, f"({own})")),
-        Standard.of(run.verdict, seats),
+        Standard.of(run),
     )
 
     @functools.cache
@@ -59,7 +59,9 @@ def compare_in(
 
     met = (pairs.lineups == ids[0]).any(axis=1) & (pairs.lineups == ids[1]).any(axis=1)
     direct = head_to_head(pairs.pick(met), ids, labels, standard) if met.any() else None
-    common = None if met.all() else same_rivals(pairs.pick(~met), ids, labels, label_of, standard)
+    # Alone at its table, a player has the same score whoever it is paired with.
+    has_rivals = not (met.all() or (seats == 1 and met.any()))
+    common = same_rivals(pairs.pick(~met), ids, labels, label_of, standard) if has_rivals else None
     parts = [leads for *_, leads in filter(None, (direct, common)) if len(leads.leads)]
     notes, splits = _search(database, parts, standard) if parts else ([], [])
     if direct:
@@ -89,7 +91,11 @@ def _search(
     seeds = np.unique(seeds, return_inverse=True)[1]
     notes, weight = map_notes(database, game_ids, seeds), np.bincount(seeds, weights)
     by_seed, games = np.bincount(seeds, weights * leads) / weight, np.bincount(seeds, games)
-    splits = find_splits(by_seed, weight.astype(float), notes, standard.worth.inflation)
+    # Scores are brought to the scatter of a pair's result.
+    unit = (3 * float(by_seed.std()) or 1) if standard.objective.by_score else 0
+    splits = find_splits(
+        by_seed / (unit or 1), weight.astype(float), notes, standard.worth.inflation
+    )
     return list(notes), [
         MapSplit(
             condition=_condition(database, split),
@@ -98,14 +104,20 @@ def _search(
             high=split.high,
             games=games[split.seeds].sum(),
             seeds=split.seeds.sum(),
-            elo=elo_of(0.5 + split.lead),
-            elo_low=elo_of(0.5 + split.lead - split.margin),
-            elo_high=elo_of(0.5 + split.lead + split.margin),
-            elo_elsewhere=elo_of(0.5 + split.lead_elsewhere),
+            **_figures(split, unit),
             p_value=split.p_value,
         )
         for split in splits
     ]
+
+
+def _figures(split: Split, unit: float) -> dict[str, Any]:
+    """In Elo, or in a score if that has a unit."""
+    leads = split.lead, split.lead - split.margin, split.lead + split.margin, split.lead_elsewhere
+    return {
+        f"{'gain' if unit else 'elo'}{end}": unit * lead if unit else elo_of(0.5 + lead)
+        for end, lead in zip(("", "_low", "_high", "_elsewhere"), leads, strict=True)
+    }
 
 
 def _condition(database: duckdb.DuckDBPyConnection, split: Split) -> str:

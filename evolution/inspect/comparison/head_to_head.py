@@ -28,7 +28,9 @@ def head_to_head(pairs: Pairs, ids: Ids, labels: Sequence[str], standard: Standa
     outcomes, seats = _as_match(pairs, ids), pairs.seats
     seeds, numbers = np.unique(outcomes.seeds[:, 0], return_inverse=True)
     openings = len(seeds) if len(seeds) < len(numbers) else None
-    board = Scoreboard(np.array([[0, *[1] * (seats - 1)]], np.int32), labels, openings)
+    board = Scoreboard(
+        np.array([[0, *[1] * (seats - 1)]], np.int32), labels, openings, standard.objective
+    )
     board.repeats.varied = Reason.REPEATS not in standard.worth.discounts
     numbered = outcomes._replace(seeds=numbers[:, None])
     for part in slice(4 * SAMPLE), slice(4 * SAMPLE, None):  # only the first are looked at closely
@@ -53,6 +55,9 @@ def head_to_head(pairs: Pairs, ids: Ids, labels: Sequence[str], standard: Standa
         ]
         for label, lead in ((labels[1], 0.5), (labels[0], -0.5))
     ]
+    if standard.objective.by_score:
+        values = standard.objective.by_place(outcomes)[0][real]
+        leads = values[..., 0] - values[..., 1:].mean(axis=2)
     ones = np.ones(game_ids.size, np.int64)
     return HeadToHead(
         result, swept, Leads(game_ids.ravel(), seeds.ravel(), np.ravel(leads), 1.0 * ones, ones)

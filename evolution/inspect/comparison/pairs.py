@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....analytics.objective import Objective
 from ....analytics.samples import FEWEST_SAMPLES, Worth
 from ....analytics.stats.looks import Level
 from ....analytics.stats.outcomes import Outcomes
-from ....analytics.verdict import Verdict
+from ....analytics.store.manifest import RunInfo
 
 SEEDS_LISTED = 100
 Ids = NDArray[Any]
@@ -38,7 +39,10 @@ class Pairs(NamedTuple):
 
 
 class Leads(NamedTuple):
-    """By game: the first player's lead, as a score against the other less one half."""
+    """By game: the first player's lead, as a score against the other less one half.
+
+    Under a score, it is in that score's unit.
+    """
 
     game_ids: Ids
     seeds: Ids
@@ -52,15 +56,19 @@ class Standard(NamedTuple):
 
     level: Level
     worth: Worth
+    objective: Objective
 
     @classmethod
-    def of(cls, verdict: Verdict | None, seats: int) -> "Standard":
+    def of(cls, run: RunInfo) -> "Standard":
         """Only the run saw its games' moves, and so knows which were repeats."""
-        if not verdict:
-            return cls(Level(anytime=True), Worth())
+        objective, seats = Objective.of(run.config), run.pair_games
+        if not (verdict := run.verdict):
+            return cls(Level(anytime=True), Worth(), objective)
         inflation = verdict.games / seats / max(verdict.samples, 1) if verdict.discounts else 1
         return cls(
-            Level(verdict.look, verdict.anytime), Worth(max(inflation, 1), verdict.discounts)
+            Level(verdict.look, verdict.anytime),
+            Worth(max(inflation, 1), verdict.discounts),
+            objective,
         )
 
     def applied_to(self, own: Worth, samples: int) -> Worth:

@@ -3,7 +3,15 @@
 from pydantic import BaseModel
 
 from ....analytics.verdict import Verdict
-from ....analytics.wording import counted, doubts, elo_text, explanation, headline
+from ....analytics.wording import (
+    amounts,
+    counted,
+    doubts,
+    elo_text,
+    explanation,
+    gain_text,
+    headline,
+)
 from ...display import Block, TextTable, as_html, as_text
 from ...results import MatchResult
 
@@ -55,11 +63,25 @@ class MapSplit(BaseModel):
     high: float | str | None
     games: int
     seeds: int
-    elo: float
-    elo_low: float
-    elo_high: float
-    elo_elsewhere: float
     p_value: float  # like the interval, it allows for the search
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
+    elo_elsewhere: float | None = None
+    gain: float | None = None  # these four take their place under a score
+    gain_low: float | None = None
+    gain_high: float | None = None
+    gain_elsewhere: float | None = None
+
+    def cells(self) -> tuple[str, str]:
+        """The lead with its interval, and that elsewhere."""
+        unit = "elo" if self.gain is None else "gain"
+        lead, low, high, rest = (
+            getattr(self, unit + x) for x in ("", "_low", "_high", "_elsewhere")
+        )
+        if unit == "elo":
+            return elo_text(lead, low, high), f"{rest:+z.0f}"
+        return gain_text(lead, low, high), amounts([rest], high - low, "+")[0]
 
 
 class Comparison(BaseModel):
@@ -119,15 +141,7 @@ class Comparison(BaseModel):
         if not self.splits:
             return [self.no_splits_text()]
         header = ["on maps with", "games", f"{self.player} over {self.other}, 95%", "elsewhere"]
-        rows = [
-            [
-                s.condition,
-                f"{s.games:,}",
-                elo_text(s.elo, s.elo_low, s.elo_high),
-                f"{s.elo_elsewhere:+z.0f}",
-            ]
-            for s in self.splits
-        ]
+        rows = [[s.condition, f"{s.games:,}", *s.cells()] for s in self.splits]
         return [
             TextTable(header, rows),
             f"This allows for having searched {counted(len(self.notes), 'note')}.",

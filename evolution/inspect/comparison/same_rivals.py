@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....analytics.samples import Worth
+from ....analytics.gains import Gains
+from ....analytics.objective import Objective, Values
+from ....analytics.samples import FEWEST_SAMPLES, Worth
 from ....analytics.stats.dependence import places_within
 from ....analytics.stats.intervals import estimate, score_from_errors
 from ....analytics.stats.leads import elo_of_lead, lead_of
@@ -26,6 +28,8 @@ class _Games(NamedTuple):
     seeds: Ids
     scores: Floats
     net_errors: Floats  # what errors have added to those
+    values: Floats  # its own, under the objective
+    at_stake: Floats
 
     def pick(self, pairs: Ids) -> "_Games":
         return _Games(*(column[pairs] for column in self))
@@ -38,7 +42,7 @@ def same_rivals(
     label_of: Callable[[int], str],
     standard: Standard,
 ) -> tuple[Common, Leads] | None:
-    one, other = (_games_of(pairs, player, ids) for player in ids)
+    one, other = (_games_of(pairs, player, ids, standard.objective) for player in ids)
     if not (len(one.ids) and len(other.ids)):
         return None
     tables, one, other = _matched(one, other)
@@ -75,10 +79,29 @@ def same_rivals(
     figures = {"elo": elo, "elo_low": low, "elo_high": high, "games": leads.size}
     errors = [int((side.net_errors < 0).sum()) for side in (one, other)]
     would_claim = claim_of(as_played.elo_low, as_played.elo_high) != Claim.NONE
+    claim, gain = claim_of(low, high), None
+    due_to_errors = (would_claim and found != as_played) or 2 * sum(errors) > leads.size
+    if standard.objective.by_score:
+        columns = one.values, other.values, one.at_stake
+        own, others, at_stake = (
+            np.bincount(seeds, x.mean(axis=1)) / np.bincount(seeds) for x in columns
+        )
+        gains = Gains(1, standard.objective)
+        gains.add(
+            np.zeros(len(own), np.int64),
+            Values(own, others, at_stake, np.zeros(len(own), np.bool_)),
+        )
+        gain, due_to_errors = gains.of([0], z, worth.inflation), 2 * sum(errors) > leads.size
+        claim = (
+            claim_of(gain.gain_low, gain.gain_high)
+            if gain and len(own) >= FEWEST_SAMPLES
+            else Claim.NONE
+        )
     proof = judge(
-        claim_of(low, high),
+        claim,
         worth.too_few,
-        due_to_errors=(would_claim and found != as_played) or 2 * sum(errors) > leads.size,
+        due_to_errors,
+        scores=gain,
         player=labels[0],
         opponent=labels[1],
         samples=round(len(by_seed) / worth.inflation),
@@ -112,12 +135,14 @@ def same_rivals(
     )
     # Such a lead is of two games, and so has twice the variance. A lopsided rival shrinks both.
     slope, each = lead_of(1, scale) / lead_of(1, [0.5]), np.ones(leads.size, np.int64)
+    if gain:
+        leads, slope = one.values - other.values, 1
     return common, Leads(
         one.ids.ravel(), one.seeds.ravel(), leads.ravel() / slope, slope / 2 * each, 2 * each
     )
 
 
-def _games_of(pairs: Pairs, player: int, both: Ids) -> _Games:
+def _games_of(pairs: Pairs, player: int, both: Ids, objective: Objective) -> _Games:
     """Those in which it has one seat, and the other of the two has none."""
     is_own, seats = pairs.lineups == player, pairs.seats
     is_alone = is_own.any(axis=1) & (np.isin(pairs.lineups, both).sum(axis=1) == 1)
@@ -127,11 +152,19 @@ def _games_of(pairs: Pairs, player: int, both: Ids) -> _Games:
     own_rank, own_fault = ranks[rows, :, place], faults[rows, :, place].astype(np.int64)
     scores = 0.5 + np.sign(ranks - own_rank[..., None]).sum(axis=2) / (2 * seats - 2)
     helped = score_from_errors(own_fault, faults.sum(axis=2) - own_fault, 1, seats)  # pyright: ignore
+    values, at_stake = objective.by_place(pairs.outcomes)
     is_mirrored = seeds[:, :1] != seeds[:, 1:2]
     games = np.where(is_mirrored, np.arange(seats), (place[:, None] - np.arange(seats)) % seats)
     columns = (
         np.take_along_axis(x, games, axis=1)
-        for x in (pairs.game_ids, seeds, scores, np.asarray(helped))
+        for x in (
+            pairs.game_ids,
+            seeds,
+            scores,
+            np.asarray(helped),
+            values[rows, :, place],
+            at_stake[:, None].repeat(seats, axis=1),
+        )
     )
     return _Games(np.sort(pairs.lineups[~is_own].reshape(-1, seats - 1)), *columns)
 

@@ -27,6 +27,7 @@ from .bot_cache import BotCache
 from .matchmaker import Matchmaker, round_size, take_seeds
 from .records import Records
 from .request_watcher import RequestWatcher
+from .score_matchmaker import neighbours
 from .task import ArenaFixtures, Refusal
 
 # The moves of each program's first games are stored, since its games cannot be played again.
@@ -75,7 +76,9 @@ class Arena(Stored):
         self._planned = np.zeros((0, seats), np.int32)
         # Those with a worker, and those that came back unplayed or that an earlier driver lost.
         self._flying = self._again = _Pairs(np.arange(0), np.arange(0), self._planned)
-        self.records = Records(seats, (run.work or {}).get("records"), setup.openings)
+        self.records = Records(
+            seats, (run.work or {}).get("records"), setup.openings, experiment.scoring
+        )
         if run.work:
             self.restore(run.work)
             self._again = _Pairs(*run.work["unfinished"])
@@ -159,7 +162,11 @@ class Arena(Stored):
             return "waiting for two bots that can play"
         ranking, newest = self.records.ranking(), self._active[-1]
         verdict, label = self.records.verdict(ranking), self.records.labels[newest]
-        if label in (verdict.player, verdict.opponent) or not self.records.table.games[newest]:
+        if (
+            verdict.gain
+            or label in (verdict.player, verdict.opponent)
+            or not self.records.table.games[newest]
+        ):
             return lead_text(verdict)
         own = elo_text(*(float(column[newest]) for column in ranking.table[:3]))  # pyright: ignore[reportArgumentType]
         return f"{lead_text(verdict)}; newest {label}, {own}"
@@ -224,7 +231,10 @@ class Arena(Stored):
     def _lineups(self, pairs: int) -> NDArray[np.int32]:
         table, ahead = self.records.table, np.concatenate([self._planned, self._flying.lineups])
         stale = self.records.stale_pairings()
-        lineups = self._matchmaker.lineups(table, self._active, ahead, pairs, self._rng, stale)
+        if means := self.records.score_table():
+            lineups = neighbours(means, self._active, stale, (pairs, self._seats), self._rng)
+        else:
+            lineups = self._matchmaker.lineups(table, self._active, ahead, pairs, self._rng, stale)
         # The matchmaker soon loses interest in a bot that only fails, which would never be benched.
         suspects = self._active[self._strikes[self._active] >= table.games[self._active].clip(1)]
         for lineup, bot in zip(lineups[1:], np.setdiff1d(suspects, [*ahead.flat]), strict=False):
@@ -261,16 +271,16 @@ class Arena(Stored):
         games, entries = self.records.table.games, self.records.registry.entries
         self._rated_at, ids = self._since, np.flatnonzero(games)
         if len(ids):
-            own = self.records.ranking().table
+            own, means = self.records.ranking().table, self.records.score_table()
             rows = table(
                 "ratings",
                 round=np.full(len(ids), self._round, np.int32),
                 player_id=ids,
-                mu=own.elo[ids],
-                sigma=own.sigma[ids],
+                mu=(means.values if means else own.elo)[ids],
+                sigma=0.0 if means else own.sigma[ids],
                 games=games[ids],
                 status=[entries[at].status for at in ids],
-                system="bradley-terry",
+                system="mean" if means else "bradley-terry",
             )
             self._run.writer.add({"ratings": rows})
             self._round += 1

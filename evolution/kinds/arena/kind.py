@@ -49,7 +49,15 @@ class ArenaKind(RunKind):
 
     def task(self, setup: Setup, workload: Arena | None = None) -> ArenaTask:
         seeds = setup.control_seeds
-        return ArenaTask(setup.game, (), setup.options, setup.needs, control_seeds=seeds)
+        return ArenaTask(
+            setup.game,
+            (),
+            setup.options,
+            setup.needs,
+            control_seeds=seeds,
+            objective=setup.experiment.scoring,
+            reuse=setup.reuse,
+        )
 
     def conclude(self, run: Run, workload: Arena, loop: Loop) -> ArenaResult:
         assert run.writer.manifest
@@ -70,8 +78,8 @@ def set_up_arena(store: Store, **settings: Any) -> Setup:
     given = {key: value for key, value in settings.items() if value is not None}
     config, place = ArenaConfig.of(store, run), store.location
     resolver = config.resolver_of_game(given | {"out": place, "overridden": {"out"}})
-    setup = Setup.of(ArenaKind(), resolver, [], seats := run.config["players"])
-    if (setup.experiment.games or seats) < seats:
+    setup = Setup.of(ArenaKind(), resolver, [], run.config["players"])
+    if (setup.experiment.games or setup.seats) < (seats := setup.seats):
         raise InputError(f"--games must be at least {seats}: each player takes each seat once")
     if (version := resolver.game.version) != run.version:
         raise InputError(

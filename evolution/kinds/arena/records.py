@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 
 from ....ai.errors import InputError
 from ....analytics.errors import RunError
+from ....analytics.gains import Gains
+from ....analytics.objective import RANKS, Objective, Values
 from ....analytics.ranking import Ranking
 from ....analytics.samples import Samples
+from ....analytics.score_table import ScoreTable
 from ....analytics.stats.crosstable import Crosstable
 from ....analytics.stats.looks import ANYTIME
 from ....analytics.stats.outcomes import Outcomes, is_void
@@ -32,11 +35,20 @@ class Records(Stored):
 
     KEYS = keys("games", "voids", "starvation", "repeats", "samples", crosstable="table")
 
-    def __init__(self, seats: int, state: State | None = None, openings: int | None = None) -> None:
+    def __init__(
+        self,
+        seats: int,
+        state: State | None = None,
+        openings: int | None = None,
+        objective: Objective = RANKS,
+    ) -> None:
         self.registry, self.table = BotRegistry(), Crosstable(seats)
         self.games = self.voids = 0  # all games, and the void ones
         self.starvation, self.repeats = Starvation(), Repeats(seats)
         self.samples = Samples(0, 2 * seats, openings)
+        self.gains = Gains(0, objective)  # only under a score
+        if state and objective.by_score:
+            self.gains.restore(state["gains"])
         if state:
             self.registry = BotRegistry.model_validate(state["register"])
             self.restore(state)
@@ -46,7 +58,8 @@ class Records(Stored):
         return [entry.label for entry in self.registry.entries]
 
     def state(self) -> State:
-        return super().state() | {"register": self.registry.model_dump()}
+        gains = {"gains": self.gains.state()} if self.gains.objective.by_score else {}
+        return super().state() | {"register": self.registry.model_dump()} | gains
 
     def take(self, requests: Iterable[Request]) -> None:
         self.registry.take(requests)
@@ -91,13 +104,32 @@ class Records(Stored):
         table = self.table if subset is None else subset
         return Ranking(table, worth, ANYTIME, shown, in_mean, is_arena=True)
 
-    def verdict(self, ranking: Ranking | None, subset_games: int | None = None) -> Verdict:
+    def score_table(self, subset: tuple[NDArray, Gains] | None = None) -> ScoreTable | None:
+        """None under ranks. A subset has its own pairings and gains."""
+        if not self.gains.objective.by_score:
+            return None
+        self.gains.grow(len(self.table.pairings))
+        shown = np.array([entry.status != "removed" for entry in self.registry.entries], np.bool_)
+        worth, (pairings, gains) = (
+            self.samples.worth(self._starts()),
+            subset or (self.table.pairings, self.gains),
+        )
+        return ScoreTable(len(self.table), pairings, gains, worth, ANYTIME, shown)
+
+    def verdict(
+        self,
+        ranking: Ranking | None,
+        subset_games: int | None = None,
+        means: ScoreTable | None = None,
+    ) -> Verdict:
         if not ranking:
             return Verdict(anytime=True).without_claim(Reason.NO_GAMES)
         games, samples = self.games - self.voids, int(self.samples.counts.sum())
         if subset_games is not None:
             games, samples = subset_games, subset_games // self.table.seats
-        return ranking.verdict(self.labels, games, samples, self.is_exhausted())
+        verdict = ranking.verdict(self.labels, games, samples, self.is_exhausted())
+        means = means or self.score_table()
+        return means.applied_to(verdict, self.labels, self.table.seats) if means else verdict
 
     def _add_samples(self, lineups: NDArray[np.int32], outcomes: Outcomes) -> NDArray[np.bool_]:
         """Says which pairs are new."""
@@ -110,10 +142,24 @@ class Records(Stored):
         points = (1 + np.sign(ranks[pairs, :, newest] - ranks[pairs, :, oldest])).sum(axis=1)
         is_new = self.repeats.add(rows, outcomes)
         self.samples.add(rows, points, outcomes.seeds[:, 0], is_new)
+        if self.gains.objective.by_score:
+            self.gains.grow(len(self.table.pairings))
+            self.gains.add(
+                rows[is_new],
+                oldest_over_newest(lineups, outcomes, self.gains.objective).pick(is_new),
+            )
         return is_new
 
     def _starts(self) -> int | None:
         return None if self.samples.openings else self.repeats.starts()
+
+
+def oldest_over_newest(lineups: NDArray, outcomes: Outcomes, objective: Objective) -> Values:
+    """Each with all its copies."""
+    values, at_stake = objective.by_place(outcomes)
+    sides = (lineups == pick(lineups, axis=1, keepdims=True) for pick in (np.min, np.max))
+    own, others = (np.average(values.mean(axis=1), axis=1, weights=side) for side in sides)
+    return Values(own, others, at_stake, np.zeros(len(own), np.bool_))
 
 
 class Snapshot(NamedTuple):
@@ -138,7 +184,11 @@ def arena_manifest(store: Store) -> Manifest:
 def snapshot_of(store: Store, manifest: Manifest) -> Snapshot:
     """Raises `FileNotFoundError` once the driver has made its next commit."""
     state = upgraded(read_state(store, manifest), KIND)
-    records = Records(manifest.run.config["players"], state["work"].get("records"))
+    records = Records(
+        manifest.run.pair_games,
+        state["work"].get("records"),
+        objective=Objective.of(manifest.run.config),
+    )
     records.take(requests_after(store, records.registry.requests))
     core_seconds = max(state["core_seconds"], state["busy_seconds"])
     return Snapshot(manifest, records, state["seconds"], core_seconds)

@@ -1,5 +1,7 @@
 """An arena's table and its verdict, from its records."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ....analytics.ranking import Ranking
@@ -7,9 +9,12 @@ from ....analytics.stats.crosstable import Crosstable
 from ....analytics.store.interface import Store
 from ....analytics.wording import doubts, one_sided
 from ...display import Block, TextTable
-from ...results import ComparisonResult, Standing
+from ...results import ComparisonResult, Standing, add_means, table_of_means
 from ...stored.registry import Status
 from .records import Records, Snapshot, newest_snapshot
+
+if TYPE_CHECKING:
+    from .subset import Subset
 
 MATRIX_SHOWN = 8
 PROVISIONAL = "known far less well than the rest, so left out of the mean and of others' leads"
@@ -41,6 +46,7 @@ class ArenaResult(ComparisonResult):
     head_to_head: list[list[float | None]]  # the row's score against the column, in that order
     where: str | None = None  # the condition that its games meet
     all_games: int = 0
+    objective: str = "rank"
 
     def summary(self) -> list[Block]:
         if not self.standings:
@@ -61,10 +67,14 @@ class ArenaResult(ComparisonResult):
         subset = f"On the {self.games:,} of {self.all_games:,} games where {self.where}"
         provisional = ", ".join(s.player for s in self.standings if s.provisional and s.games)
         end = [*self.verdict_lines(), *self.warning_lines(), whole.run_line()]
+        tables = [TextTable(header, rows), *(["", matrix] if self.games else [])]
+        if self.objective != "rank":
+            means, statuses = table_of_means(self.standings), (s.status for s in self.standings)
+            rows = [[*row, status] for row, status in zip(means.rows, statuses, strict=True)]
+            tables = [TextTable([*means.header, "status"], rows)]
         return [
             *([subset, ""] if self.where else []),
-            TextTable(header, rows),
-            *(["", matrix] if self.games else []),
+            *tables,
             "",
             *([f"Provisional: {provisional} ({PROVISIONAL})."] if provisional else []),
             *(f"{s.player} is benched: {s.reason}" for s in self.standings if s.reason),
@@ -78,22 +88,27 @@ def show(store: Store, where: str | None = None) -> ArenaResult:
         return result_of(store, snapshot)
     from .subset import crosstable_where
 
-    table, games, all_games = crosstable_where(store, where, snapshot.records.table.seats)
+    subset = crosstable_where(store, where)
     # The games are of the same commit or a later one, so the bots must be of a later one still.
-    result = result_of(store, newest_snapshot(store), table, games)
-    return result.model_copy(update={"where": where, "all_games": all_games})
+    result = result_of(store, newest_snapshot(store), subset)
+    return result.model_copy(update={"where": where, "all_games": subset.all_games})
 
 
-def result_of(
-    store: Store, snapshot: Snapshot, subset: Crosstable | None = None, games: int | None = None
-) -> ArenaResult:
-    """Of all its games, or of so many `games` in a `subset`."""
-    records = snapshot.records
-    table = records.table if subset is None else subset
+def result_of(store: Store, snapshot: Snapshot, subset: "Subset | None" = None) -> ArenaResult:
+    """Of all its games, or of a subset."""
+    records, games = snapshot.records, subset and subset.games
+    table = subset.table if subset else records.table
     table.grow(len(records.registry.entries))
-    ranking = records.ranking(subset) if len(table) else None
+    ranking = records.ranking(subset and table) if len(table) else None
     standings = _standings(ranking, table, records) if ranking else []
-    verdict = records.verdict(ranking, games)
+    if means := records.score_table(subset and (table.pairings, subset.gains)):
+        by_id = {standing.player_id: standing for standing in standings}
+        blank = dict.fromkeys(("lead_over", "lead", "lead_low", "lead_high")) | {
+            "provisional": False
+        }
+        standings = [by_id[at].model_copy(update=blank) for at in means.order]
+        add_means(standings, means.order, means, by_score=True)
+    verdict = records.verdict(ranking, games, means)
     order = [standing.player_id for standing in standings]
     samples, points = (total[np.ix_(order, order)] for total in table.totals())
     scores = np.ma.divide(points, samples)  # masked, and so None, for two that have not met
@@ -109,6 +124,7 @@ def result_of(
         core_hours=snapshot.core_seconds / 3600,
         warnings=doubts(verdict) + records.starvation.warnings(records.games),
         proof=verdict,
+        objective=records.gains.objective.objective,
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....analytics.gains import Gains
 from ....analytics.stats.intervals import estimate, scores_of
 from ....analytics.stats.leads import elo_of_lead
 from ....analytics.stats.outcomes import Outcomes, first_points, is_void, most_points
@@ -33,10 +34,11 @@ class RaceBoard(Stored):
     """
 
     KEYS = keys("scoreboard", counts="_counts", base_points="_base_points")
+    KEYS |= keys("gains", base_values="_base_values")
 
     def __init__(self, setup: Setup, labels: Sequence[str]) -> None:
         candidates, seats = setup.identity["candidates"], setup.seats
-        opponents = range(1 + candidates, len(labels))
+        opponents, objective = range(1 + candidates, len(labels)), setup.experiment.scoring
         self.has_opponents, self._rivals = bool(opponents), len(opponents) or 1
         self._first = BASE if opponents else BASE + 1  # the first player that has lines
         lineups = [
@@ -44,7 +46,9 @@ class RaceBoard(Stored):
             for player in range(self._first, 1 + candidates)
             for rival in opponents or [BASE]
         ]
-        self.scoreboard = Scoreboard(np.array(lineups, np.int32), labels, setup.openings)
+        self.scoreboard = Scoreboard(np.array(lineups, np.int32), labels, setup.openings, objective)
+        self.gains = Gains(candidates, objective)  # of their scores over the base's
+        self._base_values = np.zeros(0)  # by step
         self._most = most_points(seats)
         self.reach = 1.0 if opponents else 0.5  # of a lead, either way
         self._counts = np.zeros((candidates, round(2 * self.reach * self._most) + 1), np.int64)
@@ -60,14 +64,18 @@ class RaceBoard(Stored):
     def add(self, players: Counts, steps: Counts, outcomes: Outcomes) -> Floats:
         """Count pairs, among which the base's come first. Gives NaN for any that is no sample."""
         is_sample = self.scoreboard.add(self.lines(players, steps), outcomes) & (players != BASE)
-        points = first_points(outcomes.ranks)
+        points, values = first_points(outcomes.ranks), self.gains.objective.values(outcomes)
         if self.has_opponents:
             of_base = np.where(is_void(outcomes.ranks), -1, points)[players == BASE]
             self._base_points = np.append(self._base_points, of_base.astype(np.int16))
             is_sample &= self._base_points[steps] >= 0
             points = points + self._most - self._base_points[steps]
+            self._base_values = np.append(self._base_values, values.own[players == BASE])
+            values = values._replace(others=self._base_values[steps])
+        self.gains.add(players[is_sample] - 1, values.pick(is_sample))
         np.add.at(self._counts, (players[is_sample] - 1, points[is_sample]), 1)
-        return np.where(is_sample, points / self._most - self.reach, np.nan)
+        leads = values.leads if self.gains.objective.by_score else points / self._most - self.reach
+        return np.where(is_sample, leads, np.nan)
 
     def base_scores(self) -> Floats:
         """Against each rival. They begin at one half."""

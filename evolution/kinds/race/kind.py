@@ -8,7 +8,7 @@ from ...spec.resolver import Resolver
 from ...spec.setup import Setup
 from ..entrants import MAX_PLAYERS
 from ..scheduled import ScheduledKind
-from .tournament import USUAL_TEST, RaceTournament, usual_games
+from .tournament import RaceTournament, usual_games, usual_test
 
 
 class RaceKind(ScheduledKind):
@@ -33,7 +33,11 @@ class RaceKind(ScheduledKind):
         return setup.players[: len(setup.experiment.entrants)]
 
     def complete(self, setup: Setup, resolver: Resolver) -> None:
-        experiment, test = setup.experiment, USUAL_TEST
+        experiment, test = setup.experiment, usual_test(setup.experiment)
+        if setup.table_seats == 1 and experiment.opponents:
+            raise InputError("a game of one seat has no `opponents`")
+        if experiment.scoring.by_score and experiment.sprt and experiment.sprt.model == "logistic":
+            raise InputError("under a score, a race's bounds are in that score, or normalised")
         if experiment.sprt:
             given = experiment.sprt.model_dump(exclude_unset=True)
             usual = {"model": resolver.game.sprt_model, "beta": test.beta}
@@ -53,7 +57,9 @@ class RaceKind(ScheduledKind):
         return 20 * usual_games(setup)
 
     def outlook(self, setup: Setup, games: int) -> str:
-        test, usual = setup.experiment.sprt or USUAL_TEST, usual_games(setup)
+        test, usual = setup.experiment.sprt or usual_test(setup.experiment), usual_games(setup)
+        if test.model == "score":
+            return ""
         cap = f" With only {games:,}, it can prove only a larger gain." if games < usual else ""
         return (
             f"This race looks for a gain of {test.elo1:g} rather than {test.elo0:g} {test.model} "

@@ -1,12 +1,14 @@
 """What `race` hands back."""
 
-from pydantic import computed_field
+from typing import Any
+
+from pydantic import computed_field, model_serializer
 
 from ....analytics.stats.race import Status
 from ....analytics.verdict import Candidate
-from ....analytics.wording import candidate_finding, elo_text, in_order_of_merit
+from ....analytics.wording import candidate_finding, in_order_of_merit, margin_text
 from ...display import Block, TextTable
-from ...results import RunResult
+from ...results import RunResult, figures_of
 
 
 class RaceResult(RunResult):
@@ -23,6 +25,10 @@ class RaceResult(RunResult):
     def gain_proven(self) -> bool:
         return self.proof.gain_proven
 
+    @model_serializer(mode="wrap")
+    def _with_scores(self, serialise: Any) -> dict[str, Any]:
+        return serialise(self) | figures_of(self.proof.scores)
+
     def summary(self) -> list[Block]:
         header = ["candidate", "status", "games", "errors", f"over {self.base}, 95%", "finding"]
         rows = [_row(candidate) for candidate in in_order_of_merit(self.candidates)]
@@ -38,6 +44,6 @@ class RaceResult(RunResult):
 
 def _row(candidate: Candidate) -> list[str]:
     proof = candidate.proof
-    gain = elo_text(proof.elo, proof.elo_low, proof.elo_high) if proof.measures_strength else "-"
+    gain = margin_text(proof) if proof.measures_strength else "-"
     counts = f"{candidate.games:,}", f"{candidate.errors:,}"
     return [candidate.player, candidate.status, *counts, gain, candidate_finding(candidate)]

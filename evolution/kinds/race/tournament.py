@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ....analytics.gains import SAMPLES, SQUARES
 from ....analytics.samples import Worth
 from ....analytics.stats.intervals import (
     ELO_PER_LOGIT,
@@ -21,12 +23,13 @@ from ....analytics.stats.race import Hypotheses, Race, Status
 from ....analytics.store.manifest import RunInfo
 from ....analytics.verdict import Candidate, Claim, Reason, Test, Verdict, judge
 from ....analytics.wording import lead_text
+from ...results import figures_of
 from ...run.fixtures import Plan
 from ...run.roster import Roster
 from ...run.state import Stored, keys
 from ...run.throttle import Throttle
 from ...run.tournament import Tournament
-from ...spec.experiment import SprtSettings
+from ...spec.experiment import Experiment, SprtSettings
 from ...spec.setup import Setup
 from ..tournaments.scoreboard import Counts, Mask
 from .board import BASE, RaceBoard
@@ -37,12 +40,21 @@ USUAL_TEST = SprtSettings(elo0=0, elo1=20, beta=0.07)
 PAIR_VARIANCE = 1 / 8  # of two games without draws
 # Games in flight were chosen without the results of the others, so they are few.
 SHARE_IN_FLIGHT, FEWEST_IN_FLIGHT, ROUNDS_IN_FLIGHT = 1 / 80, 64, 3
+REACH_BEYOND = 1.5  # under a score, a lead may be so many times the largest so far
 RATING_STEP = 1.05  # ratings are stored each time that the games have grown by this
+
+
+def usual_test(experiment: Experiment) -> SprtSettings:
+    """Scores come in any unit, so the gain that it looks for is a share of their scatter."""
+    return USUAL_TEST.model_copy(
+        update={"model": "normalised"} if experiment.scoring.by_score else {}
+    )
 
 
 def usual_games(setup: Setup) -> int:
     """To two digits, for a race in which one candidate has the gain that it looks for."""
     test, candidates = setup.experiment.sprt or USUAL_TEST, setup.identity["candidates"]
+    test = USUAL_TEST if test.model == "score" else test
     per_game = ((test.elo1 - test.elo0) / (2 * ELO_PER_LOGIT)) ** 2 / 2
     games = (math.log(candidates / test.alpha) + candidates) / per_game
     return int(float(f"{games * (3 if setup.experiment.opponents else 1):.2g}"))
@@ -56,11 +68,15 @@ class RaceTournament(Stored, Tournament):
 
     def __init__(self, setup: Setup, games: int) -> None:
         experiment, candidates = setup.experiment, setup.identity["candidates"]
-        self._test, self._decides_all = experiment.sprt or USUAL_TEST, experiment.decide_all
+        self._test, self._decides_all = (
+            experiment.sprt or usual_test(experiment),
+            experiment.decide_all,
+        )
         self.roster, self._seats, self._most = Roster(setup.players), setup.seats, games
         usual = max(int(SHARE_IN_FLIGHT * usual_games(setup)), FEWEST_IN_FLIGHT)
         self.parallel_games = experiment.parallel_games or usual
         self._round_pairs = max(self.parallel_games // self._seats // ROUNDS_IN_FLIGHT, 1)
+        self._by_score = experiment.scoring.by_score
         self.race = Race(candidates, self._test.alpha, self._test.beta)
         self.board = RaceBoard(setup, self.roster.labels)
         self.planned, self.in_flight = np.zeros((2, 1 + candidates), np.int64)  # pairs, by player
@@ -104,14 +120,18 @@ class RaceTournament(Stored, Tournament):
         players, leads = plan.memo["players"], plan.memo["leads"]
         self.in_flight -= np.bincount(players, minlength=len(self.in_flight))
         counts, race = ~np.isnan(leads), self.race
-        race.add(players[counts] - 1, leads[counts], test := Hypotheses(*plan.memo["test"]))
+        # Under a score, the sizes of this round's leads bound its stakes. Their signs do not count.
+        test = self._hypotheses() if self._by_score else Hypotheses(*plan.memo["test"])
+        race.add(players[counts] - 1, leads[counts], test)
         at_bound = race.is_open & (race.for_gain >= race.to_accept)
         if at_bound.any() or (race.is_open & (race.against_gain >= race.to_reject)).any():
             inflation, shares = self.board.scoreboard.worth().inflation, np.ones(len(at_bound))
             for candidate in np.flatnonzero(at_bound).tolist():
                 shares[candidate] = self._share_of_strength(candidate, test)
-            self.by_errors |= shares == 0
-            race.decide(shares / inflation, 1 / inflation)
+            self.by_errors |= (shares == 0) & (not self._by_score)
+            race.decide(
+                shares / inflation, ~at_bound / inflation if self._by_score else 1 / inflation
+            )
         told = int((self.planned - self.in_flight).sum())
         if told >= RATING_STEP * self.rated_at or not self.in_flight.any():
             self.rated_at = told
@@ -137,7 +157,7 @@ class RaceTournament(Stored, Tournament):
     def result(self) -> RaceResult:
         board, labels, candidates = self.board.scoreboard, self.roster.labels, self._candidates()
         warnings, scores = [], self.board.base_scores()
-        if (np.maximum(scores, 1 - scores) > MOST_LOPSIDED).all():
+        if not self._by_score and (np.maximum(scores, 1 - scores) > MOST_LOPSIDED).all():
             warnings.append("the opponents are too weak or too strong to tell the players apart.")
         return RaceResult(
             games=int(board.record.sum()),
@@ -163,15 +183,32 @@ class RaceTournament(Stored, Tournament):
     def _hypotheses(self) -> Hypotheses:
         board, elos = self.board, (self._test.elo0, self._test.elo1)
         variance = PAIR_VARIANCE * 2 / self._seats * (1 + board.has_opponents)
-        if self._test.model == "logistic":
+        reach = board.reach
+        if self._by_score:
+            gains = board.gains
+            reach = REACH_BEYOND * gains.ends.max(initial=0) or 1e-12
+            variance = gains.sums[SQUARES].sum() / max(gains.sums[SAMPLES].sum(), 1) or 1e-24
+        if self._test.model == "score":
+            low, high = elos
+        elif self._test.model == "logistic":
             low, high = (lead_of(elo, board.base_scores()) for elo in elos)
         else:
             unit = np.sqrt(self.race.variances(variance)) / NORMALISED_ELO_PER_DEVIATION
             low, high = (elo * unit for elo in elos)
-        return Hypotheses(low, high, board.reach, variance)
+        return Hypotheses(low, high, reach, variance)
 
     def _share_of_strength(self, candidate: int, test: Hypotheses) -> float:
-        """How much of the evidence for a gain is not due to errors. It grows with the lead."""
+        """How much of the evidence for a gain is not due to errors. It grows with the lead.
+
+        Under a score errors have their price, but a proof waits until rare ones are ruled out.
+        """
+        if self._by_score:
+            gain = self.board.gains.of([candidate], Z95)
+            return (
+                float(gain.gain_low > np.broadcast_to(test.low, self.by_errors.shape)[candidate])
+                if gain
+                else 0
+            )
         if (from_errors := self.board.from_errors(candidate)) <= 0:
             return 1.0
         margin = self.board.interval(candidate, Z95, 1).margin
@@ -190,7 +227,9 @@ class RaceTournament(Stored, Tournament):
         worth, found = self.board.scoreboard.worth(), []
         for at, status in enumerate(self.race.statuses(self._hypotheses())):
             proof = self._verdict_on(at, worth)
-            figures = proof.model_dump(include=set(Candidate.model_fields))
+            figures: dict[str, Any] = proof.model_dump(
+                include=set(Candidate.model_fields)
+            ) | figures_of(proof.gain)
             is_void = status != Status.REJECTED and not proof.measures_strength
             found.append(
                 Candidate(**figures, status=Status.UNDECIDED if is_void else status, proof=proof)
@@ -201,10 +240,17 @@ class RaceTournament(Stored, Tournament):
         race, board, test = self.race, self.board, self._test
         scoreboard, lines = board.scoreboard, board.lines_of(1 + candidate)
         samples = race.samples[candidate] / worth.inflation
-        elo, low, high, _ = board.interval(candidate, float(ANYTIME.z(samples)), worth.inflation)
+        elo, low, high, _ = board.interval(
+            candidate, z := float(ANYTIME.z(samples)), worth.inflation
+        )
+        scores = board.gains.of([candidate], z, worth.inflation)
         claim = Claim.REJECTED if race.rejected[candidate] else Claim.NONE
         if race.accepted[candidate]:
-            claim, low = Claim.ACCEPTED, max(low, min(self._proven_elo(candidate), elo))
+            claim, proven = Claim.ACCEPTED, self._proven_lead(candidate)
+            if scores and self._by_score:
+                scores.gain_low = max(scores.gain_low, min(proven, scores.gain))
+            else:
+                low = max(low, min(elo_of_lead(proven, board.base_scores()), elo))
         for_gain, against_gain = race.for_gain[candidate], race.against_gain[candidate]
         llr = (for_gain if for_gain > against_gain else -against_gain) / worth.inflation
         games, (own, *others) = scoreboard.record[lines].sum(), scoreboard.errors[lines].sum(axis=0)
@@ -226,21 +272,27 @@ class RaceTournament(Stored, Tournament):
             exhausted=bool(board.exhausted()[candidate] and race.is_open[candidate]),
             test=Test(elo0=test.elo0, elo1=test.elo1, model=test.model, llr=llr),
             candidates=len(race.samples),
+            scores=scores,
         )
         return verdict.without_claim(Reason.ERRORS) if self.by_errors[candidate] else verdict
 
-    def _proven_elo(self, candidate: int) -> float:
+    def _proven_lead(self, candidate: int) -> float:
         """The highest null hypothesis against which the same bets would have reached the bound."""
         race, inflation = self.race, self.board.scoreboard.worth().inflation
         spare = max(race.for_gain[candidate] - inflation * race.to_accept, 0)
         low = np.broadcast_to(self._hypotheses().low, race.samples.shape)[candidate]
-        return elo_of_lead(low + spare / race.staked[candidate], self.board.base_scores())
+        lead = low + spare / race.staked[candidate]
+        gain = self.board.gains.of([candidate], Z95) if self._by_score else None
+        return min(lead, gain.gain_low) if gain else lead
 
     def _rate(self, round: int) -> None:
         """The base stands at 0, and each opponent where the base's score puts it."""
         race, board, scores = self.race, self.board, self.board.base_scores()
         lineups, played = board.scoreboard.lineups, board.scoreboard.record.sum(axis=1)
         games: Counts = np.bincount(lineups[:, :2].ravel(), played.repeat(2)).astype(np.int64)
+        if self._by_score:
+            self.roster.record_means(round, np.r_[0, race.means], games[: 1 + len(race.means)])
+            return
         slope = lead_of(1, scores)
         errors = np.sqrt(race.variances(PAIR_VARIANCE) / np.maximum(race.samples, 1)) / slope
         means = race.sums / (race.samples + 1)  # which keeps a sweep finite

@@ -10,7 +10,7 @@ from ....analytics.stats.intervals import estimate, scores_of
 from ....analytics.stats.outcomes import Outcomes
 from ....analytics.verdict import Verdict
 from ....analytics.wording import lead_text
-from ...results import LeagueResult, LeagueStanding
+from ...results import LeagueResult, LeagueStanding, add_means
 from ...run.fixtures import Plan
 from ...run.roster import Roster
 from ...run.state import State, keys
@@ -38,7 +38,9 @@ class League(Pairings, Tournament):
                 f"{len(players)} players need at least {seats * len(lineups):,} games for all to "
                 "meet. Raise --games."
             )
-        super().__init__(self.roster.players(), self.roster.labels, lineups, setup.openings)
+        super().__init__(
+            self.roster.players(), self.roster.labels, lineups, setup.openings, experiment.scoring
+        )
         self.targets[:] = self._pairs_each = games // (seats * len(lineups))
         self._crosstable = Crosstable(seats)
         self._crosstable.grow(len(players))
@@ -51,6 +53,9 @@ class League(Pairings, Tournament):
 
     def tell(self, round: int, plan: Plan, ranks: NDArray[np.int8]) -> None:
         super().tell(round, plan, ranks)
+        if self.scoreboard.objective.by_score:
+            self.record_means(round, self.roster)
+            return
         table = self._ranking().table
         self.roster.record_elo(round, table.elo, table.sigma, self._crosstable.games.copy())
 
@@ -63,6 +68,8 @@ class League(Pairings, Tournament):
     def result(self) -> LeagueResult:
         board, ranking = self.scoreboard, self._ranking()
         counts, order, table = board.by_player(), ranking.order, ranking.table
+        means = self.score_table()
+        order = means.order if board.objective.by_score else order
         both_ways = counts + counts.transpose(1, 0, 2)[..., ::-1]
         points, pairs = both_ways @ scores_of(counts), both_ways.sum(axis=2)
         standings = [
@@ -80,6 +87,7 @@ class League(Pairings, Tournament):
             if board.seats == 2:
                 standing.pentanomial = own.tolist()
                 standing.normalised_elo = estimate(own).normalised_elo
+        add_means(standings, order, means, board.objective.by_score)
         return LeagueResult(
             games=int(board.record.sum()),
             errors=int(board.errors.sum()),
@@ -88,7 +96,7 @@ class League(Pairings, Tournament):
             head_to_head=[
                 [points[a, b] / pairs[a, b] if pairs[a, b] else None for b in order] for a in order
             ],
-            warnings=board.cycle_warnings(board.worth()),
+            warnings=[] if board.objective.by_score else board.cycle_warnings(board.worth()),
             proof=self._verdict_of(ranking),
         )
 
@@ -109,7 +117,8 @@ class League(Pairings, Tournament):
     def _verdict_of(self, ranking: Ranking) -> Verdict:
         board = self.scoreboard
         games, samples = int(board.record.sum()), int(board.samples.counts.sum())
-        return ranking.verdict(board.labels, games, samples, self.exhausted)
+        verdict = ranking.verdict(board.labels, games, samples, self.exhausted)
+        return self.score_table().applied_to(verdict, board.labels, board.seats)
 
 
 def _with_newcomers(stored: State, blank: State, *names: str) -> State:

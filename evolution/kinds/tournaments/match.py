@@ -11,7 +11,7 @@ from ....analytics.stats.looks import Level
 from ....analytics.stats.outcomes import Outcomes, first_points
 from ....analytics.stats.sprt import Sprt
 from ....analytics.verdict import Claim, Test, Verdict, judge
-from ....analytics.wording import elo_text
+from ....analytics.wording import margin_text
 from ...results import MatchResult
 from ...run.fixtures import Plan
 from ...run.roster import Roster
@@ -35,7 +35,9 @@ class Match(Pairings, Tournament):
         experiment, players, seats = setup.experiment, setup.players, setup.seats
         self.roster, self.parallel_games = Roster(players), experiment.parallel_games
         lineups = self._lineups(len(players), seats)
-        super().__init__(self.roster.players(), self.roster.labels, lineups, setup.openings)
+        super().__init__(
+            self.roster.players(), self.roster.labels, lineups, setup.openings, experiment.scoring
+        )
         self.targets[:] = self._pairs_each = games // (seats * len(lineups))
         self._sprt, self._weight = experiment.sprt.test() if experiment.sprt else None, 1.0
 
@@ -65,11 +67,14 @@ class Match(Pairings, Tournament):
         super().tell(round, plan, ranks)
         if self._sprt and self._weight < 1 and not self.decided:
             self._decide(self._sprt)
-        self._rate(round)
+        if self.scoreboard.objective.by_score:
+            self.record_means(round, self.roster)
+        else:
+            self._rate(round)
 
     def headline(self) -> str:
         verdict = self.verdict()
-        text = f"{verdict.player} {elo_text(verdict.elo, verdict.elo_low, verdict.elo_high)}"
+        text = f"{verdict.player} {margin_text(verdict)}"
         if self._sprt and verdict.test:
             text += ", LLR {:.2f} ({:.2f}, {:.2f})".format(verdict.test.llr, *self._sprt.bounds)
         return text

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ....analytics.objective import Objective
 from ....analytics.samples import Worth
+from ....analytics.score_table import ScoreTable
 from ....analytics.stats.looks import Level
 from ....analytics.stats.outcomes import Outcomes
 from ...run.fixtures import Plan
-from ...run.roster import Players
+from ...run.roster import Players, Roster
 from ...run.state import Stored, keys
 from .scoreboard import Counts, Measure, Scoreboard
 
@@ -40,9 +42,10 @@ class Pairings(Stored):
         labels: Sequence[str],
         lineups: Sequence[Sequence[int]],
         openings: int | None,
+        objective: Objective,
     ) -> None:
         self.players = players
-        self.scoreboard = Scoreboard(np.array(lineups, np.int32), labels, openings)
+        self.scoreboard = Scoreboard(np.array(lineups, np.int32), labels, openings, objective)
         self.targets, self.planned, self.first_places = np.zeros((3, len(lineups)), np.int64)
         self.in_flight = 0
         self.look = 1  # one more for each verdict that the user has seen before
@@ -101,6 +104,17 @@ class Pairings(Stored):
 
     def measure(self, lines: slice, counts: Counts, worth: Worth) -> Measure:
         return self.scoreboard.measure(lines, counts, worth, self.level, self.exhausted)
+
+    def score_table(self) -> ScoreTable:
+        board = self.scoreboard
+        return ScoreTable(
+            len(board.labels), board.lineups[:, :2], board.gains, board.worth(), self.level
+        )
+
+    def record_means(self, round: int, roster: Roster) -> None:
+        """The ratings under a score."""
+        table = self.score_table()
+        roster.record_means(round, table.values, table.samples * self.scoreboard.seats)
 
     def seed_matters(self) -> None:
         self.scoreboard.repeats.varied = True

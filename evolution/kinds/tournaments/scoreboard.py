@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....analytics.samples import Samples, Worth
+from ....analytics.gains import Gains
+from ....analytics.objective import Objective
+from ....analytics.samples import FEWEST_SAMPLES, Samples, Worth
 from ....analytics.stats import bradley_terry
 from ....analytics.stats.intervals import estimate, score_from_errors
 from ....analytics.stats.looks import Level
 from ....analytics.stats.outcomes import Outcomes, first_points, is_void, most_points
 from ....analytics.stats.repeats import Repeats
 from ....analytics.verdict import Claim, Verdict, claim_of, judge
-from ...results import Score
+from ...results import Score, figures_of
 from ...run.state import Stored, keys
 
 MAX_CYCLES_SHOWN = 5
@@ -32,14 +34,19 @@ class Measure(NamedTuple):
 class Scoreboard(Stored):
     """A *line* is the row of a lineup. `labels` names the players that the lineups refer to."""
 
-    KEYS = keys("samples", "repeats", "record", "errors", "voids")
+    KEYS = keys("samples", "repeats", "record", "errors", "voids", "gains")
 
     def __init__(
-        self, lineups: NDArray[np.int32], labels: Sequence[str], openings: int | None
+        self,
+        lineups: NDArray[np.int32],
+        labels: Sequence[str],
+        openings: int | None,
+        objective: Objective,
     ) -> None:
         self.lineups, self.labels = lineups, labels
         lines, self.seats = lineups.shape
         self.samples = Samples(lines, most_points(self.seats), openings)
+        self.objective, self.gains = objective, Gains(lines, objective)
         self.repeats = Repeats(self.seats)
         self.repeats.grow(lines)
         self.record = np.zeros((lines, 3), np.int64)  # games won, drawn and lost
@@ -72,6 +79,7 @@ class Scoreboard(Stored):
             ranks = outcomes.ranks
             counts[counts] = is_new = self.repeats.add(lines, outcomes)
             self.samples.add(lines, first_points(ranks), outcomes.seeds[:, 0], is_new)
+            self.gains.add(lines[is_new], self.objective.values(outcomes).pick(is_new))
             result = 1 + np.sign(ranks[:, :, 0] - ranks[:, :, 1:].min(axis=2))
             np.add.at(self.record, (lines[:, None], result), 1)
         return counts
@@ -96,6 +104,8 @@ class Scoreboard(Stored):
         as_played = lead = estimate(counts, z, worth.inflation)
         if from_errors:
             lead = estimate(counts, z, worth.inflation, from_errors)
+        # The lines of one first player share their seeds.
+        scores = self.gains.of(lines, z, worth.inflation * len(lineups))
         rest = dict.fromkeys(lineups[:, 1:].ravel().tolist())
         score = Score(
             player=self.labels[int(lineups[0, 0])],
@@ -108,12 +118,23 @@ class Scoreboard(Stored):
             voids=int(self.voids[lines].sum()),
             pentanomial=self.samples.counts[lines].sum(0).tolist() if self.seats == 2 else None,
             **lead._asdict(),
+            **figures_of(scores),
         )
         would_claim = claim_of(as_played.elo_low, as_played.elo_high) != Claim.NONE
+        claim = claim_of(lead.elo_low, lead.elo_high)
+        due_to_errors = (would_claim and lead != as_played) or 2 * score.errors > games
+        if scores and self.objective.by_score:  # under which a failure has its price
+            claim = (
+                claim_of(scores.gain_low, scores.gain_high)
+                if samples >= FEWEST_SAMPLES
+                else Claim.NONE
+            )
+            due_to_errors = 2 * score.errors > games
         verdict = judge(
-            claim_of(lead.elo_low, lead.elo_high),
+            claim,
             worth.too_few,
-            due_to_errors=(would_claim and lead != as_played) or 2 * score.errors > games,
+            due_to_errors,
+            scores=scores,
             **score.model_dump(include={"player", "opponent", "games"}),
             **score.model_dump(include={"elo", "elo_low", "elo_high"}),
             samples=round(samples),

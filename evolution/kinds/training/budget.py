@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 
 from ...run.state import Stored, keys
+from ...spec.setup import Setup
 
 VERIFY_SHARE = 0.2
 MOST_VERIFY_GAMES = 100_000
+FEWEST_INPUTS = 30  # whose share makes enough samples for a proof
 CHECKPOINT_SHARE = 0.03
 # Checkpoints part the search evenly. A small budget has fewer, so that each has about these pairs.
 FEWEST_CHECKPOINTS, MOST_CHECKPOINTS, CHECKPOINT_PAIRS = 3, 9, 10
@@ -36,6 +38,11 @@ def pace(parallel_games: int, games_per_pair: int) -> tuple[int, int]:
     pairs = max(1, parallel_games // games_per_pair)
     lag = max(min(LAG, pairs), -(-pairs // LARGEST_ROUND))
     return pairs // lag, lag
+
+
+def held_out(setup: Setup) -> int | None:
+    """The input files of a solver that only its verification gets."""
+    return int(VERIFY_SHARE * setup.openings) if setup.table_seats == 1 and setup.openings else None
 
 
 def verify_pairs(pairs: int, seats: int, verify_games: int | None) -> int:

@@ -98,9 +98,11 @@ class Effects:
         space = self._space
         moves = 0 * space.start if champion is None else space.points(champion) - space.start
         curves, explained = self._fit()
-        # The logistic curve flattens, so lopsided duels respond less to a gene. Undo that.
-        elo_per_score = ELO_PER_SCORE / max(1 - 4 * explained, 0.25)
+        elo_per_score = _elo_per_score(explained)
         return [self._effect(at, curves[at], elo_per_score, move) for at, move in enumerate(moves)]
+
+    def elo_per_score(self) -> float:
+        return _elo_per_score(self._fit()[1])
 
     def any_effect(self) -> bool:
         """Whether the genes made a difference, alone or all together."""
@@ -231,6 +233,11 @@ class Effects:
         low = max(min(mean - half, 0, move), self._sums["lowest"][gene])
         high = min(max(mean + half, 0, move), self._sums["highest"][gene])
         return np.append(np.linspace(low, high, PLACES), np.clip(0, low, high))
+
+
+def _elo_per_score(explained: float) -> float:
+    """The logistic curve flattens, so lopsided duels respond less to a gene. This undoes that."""
+    return ELO_PER_SCORE / max(1 - 4 * explained, 0.25)
 
 
 def _chi_square(estimate: Floats, covariance: Floats) -> tuple[float, int]:

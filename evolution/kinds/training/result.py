@@ -3,21 +3,24 @@
 import shlex
 from typing import Any, Literal
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, computed_field, model_serializer
 
 from ....ai.arrays import Values, loose
 from ....ai.genes import spell
-from ....analytics.verdict import Reason
+from ....analytics.verdict import Gain, Reason
 from ....analytics.wording import (
     EFFECTS_CANNOT_TELL,
+    amounts,
     counted,
     effect_interval,
     effect_words,
     elo_text,
     field_verdict,
+    gain_text,
+    means_text,
 )
 from ...display import Block, TextTable
-from ...results import MatchResult, RunResult, Score
+from ...results import MatchResult, RunResult, Score, figures_of
 from ...spec.genome_file import CANDIDATE, CHAMPION
 
 SUMMARY_LINES = 15
@@ -38,6 +41,9 @@ class GeneEffect(BaseModel):
     matters: bool  # whether the interval excludes zero
     direction: Direction | None = None  # where the best value lies, if the gene matters
     best: str | None = None
+    gain: float | None = None  # under a score: the same in its unit
+    gain_low: float | None = None
+    gain_high: float | None = None
 
 
 class FieldResult(BaseModel):
@@ -51,8 +57,16 @@ class FieldResult(BaseModel):
     elo_low: float
     elo_high: float
     gain_proven: bool
+    scores: Gain | None = None  # under a score: the champion's own, and the start's
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        own = self.scores
+        return (own.gain_low, own.gain_high) if own else (self.elo_low, self.elo_high)
 
     def __str__(self) -> str:
+        if own := self.scores:
+            return f"{gain_text(own.gain, *self.ends)}. {means_text(own)}"
         elo = elo_text(self.elo, self.elo_low, self.elo_high, 1)
         return f"{elo}: {self.score:.1%} against the start's {self.start_score:.1%}"
 
@@ -93,6 +107,10 @@ class TrainResult(RunResult):
     def gain_proven(self) -> bool:
         return self.proof.gain_proven
 
+    @model_serializer(mode="wrap")
+    def _with_scores(self, serialise: Any) -> dict[str, Any]:
+        return serialise(self) | figures_of(self.proof.scores)
+
     def summary(self) -> list[Block]:
         """The verdict, what changed and the next command, in at most `SUMMARY_LINES`."""
         top, warnings = self._verdict_lines(), self.warning_lines()
@@ -123,9 +141,10 @@ class TrainResult(RunResult):
     def _verdict_lines(self) -> list[str]:
         lines = self.verdict_lines(of_training=True)
         if (field := self.field) and self.proof.measures_strength:
-            lines.append(f"{field_verdict(field.elo_low, field.elo_high)} {field}.")
+            lines.append(f"{field_verdict(*field.ends)} {field}.")
         if challenge := self.challenge:
             lead = elo_text(challenge.elo, challenge.elo_low, challenge.elo_high)
+            lead = lead if challenge.gain is None else str(challenge)
             lines.append(
                 f"The champion stands, as {CANDIDATE} is not proven better. Against the champion, "
                 f"it has {lead}."
@@ -156,10 +175,14 @@ class TrainResult(RunResult):
         for effect in effects:
             values, stored = (_short(genes[effect.gene]) for genes in genomes), effect.model_dump()
             interval = "[{:+}, {:+}]".format(*effect_interval(stored))
-            rows.append(
-                [effect.gene, *values, f"{effect.elo:+z.0f}", interval, effect_words(stored)]
-            )
-        return TextTable(["gene", "start", "champion", "effect in Elo", "95%", "finding"], rows)
+            size = f"{effect.elo:+z.0f}"
+            if effect.gain is not None:
+                low, high = stored["gain_low"], stored["gain_high"]
+                size, *ends = amounts((effect.gain, low, high), high - low, "+")
+                interval = "[{}, {}]".format(*ends)
+            rows.append([effect.gene, *values, size, interval, effect_words(stored)])
+        name = "effect in Elo" if self.effects[0].gain is None else "effect"
+        return TextTable(["gene", "start", "champion", name, "95%", "finding"], rows)
 
     def _next_step(self) -> str:
         if self.gain_proven:

@@ -28,6 +28,8 @@ from .budget import MOST_LISTED, BudgetSplit, default_parallel_games, pace
 from .champions import START, Champions
 from .drawing import Drawing
 from .effects import Effects
+from .result import GeneEffect
+from .scoring import Scoring
 from .seating import Rows, Seating
 from .signals import record, signals_of
 
@@ -65,7 +67,8 @@ class Search(Stored, Rounds):
             )
         # The row of the last checkpoint that has played the start, and its pairs by their points.
         self._checked = [START, np.zeros(most_points(seating.seats) + 1, np.int64)]
-        self._rounds_out = 0
+        self._rounds_out, objective = 0, experiment.scoring
+        self._scoring = Scoring(objective, seating) if objective.by_score else None
         self.optimizer = self._make_optimizer()
 
     @property
@@ -85,6 +88,12 @@ class Search(Stored, Rounds):
             self.split.end_training()
         return None
 
+    def note(self, plan: Plan, start: int, outcomes: Outcomes) -> int:
+        if self._scoring:
+            leads = plan.memo.setdefault("leads", np.full(len(plan), np.nan))
+            leads[start : start + len(outcomes.ranks)] = self._scoring.leads(outcomes)
+        return len(outcomes.ranks)
+
     def take_measures(
         self, plan: Plan, start: int, outcomes: Outcomes, notes: Mapping[str, Floats]
     ) -> None:
@@ -100,7 +109,10 @@ class Search(Stored, Rounds):
             probes = Probes(genomes, memo["duels"], memo["optimizer"], None, memo["duels_per_seed"])
         ranks, checks = np.split(ranks, [len(probes) * self.seating.pairs_per_duel])
         scores, checks = self.seating.scores(ranks, sides), checks[~is_void(checks)]
-        if len(checks) and (row := plan.memo["checkpoint"]) != START:
+        if self._scoring:
+            leads = plan.memo.get("leads", np.full(len(ranks), np.nan))
+            scores = self._scoring.scores(leads[: len(ranks)])
+        elif len(checks) and (row := plan.memo["checkpoint"]) != START:
             self._checked = [
                 row,
                 np.bincount(first_points(checks), minlength=len(self._checked[1])),
@@ -117,6 +129,18 @@ class Search(Stored, Rounds):
         while (not plan.drawn.pairs or self.effects.duels < enough) and (due := next(blocks, None)):
             duels, block = due
             self.effects.add(*self._contrasts(block, scores[duels.start : duels.stop]))
+
+    def gene_effects(self, champion: Floats) -> list[GeneEffect]:
+        """Under a score, also in its unit."""
+        effects = self.effects.estimate(champion)
+        if not self._scoring:
+            return effects
+        unit = 2 * self._scoring.scale / self.effects.elo_per_score()
+        for effect in effects:
+            effect.gain, effect.gain_low, effect.gain_high = (
+                unit * x for x in (effect.elo, effect.elo_low, effect.elo_high)
+            )
+        return effects
 
     def headline(self) -> str:
         if not (verdict := self.verdict()).games:
@@ -140,8 +164,13 @@ class Search(Stored, Rounds):
             anytime=True,
         )
 
+    def state(self) -> State:
+        return super().state() | ({"scoring": self._scoring.state()} if self._scoring else {})
+
     def restore(self, state: State) -> None:
         super().restore(state)
+        if self._scoring:
+            self._scoring.restore(state["scoring"])
         self.rebudget()
 
     def rebudget(self) -> None:
@@ -184,7 +213,7 @@ class Search(Stored, Rounds):
     def _make_optimizer(self) -> Optimizer:
         kind, games = OPTIMIZERS[self._experiment.optimizer], self.seating.games_per_duel
         rounds, self_play = pace(self.parallel_games, games), not self.seating.opponents
-        budget = Budget(self.split.duels_in_all, *rounds, games, self_play)
+        budget = Budget(self.split.duels_in_all, *rounds, games, self_play, bool(self._scoring))
         pool = [GenePool(self._ladder, self.seating.sides)] if kind.rated else []
         return kind.make(self._space, budget, self._experiment.optimizer_settings, *pool)
 
@@ -195,7 +224,8 @@ class Search(Stored, Rounds):
         if isinstance(probes, Recipe):
             drawn = self.drawing.drawn(probes, roster.reserve(2 * len(probes)), turn)
             others, checks, row = self._checkpoint(round, checkpoint_pairs)
-            memo = {"checkpoint": row} | ({MEASURES: {}} if isinstance(probes, Steps) else {})
+            wants_measures = isinstance(probes, Steps) and not self._scoring
+            memo = {"checkpoint": row} | ({MEASURES: {}} if wants_measures else {})
             return Plan("train", *others, checks, memo=memo, drawn=drawn)
         if (ids := probes.player_ids) is None:
             ids = roster.enrol(probes.genomes, "probe", round)

@@ -22,7 +22,7 @@ from ...run.tournament import Rounds, Tournament
 from ...spec.genes import tuned_genes
 from ...spec.genome_file import CANDIDATE, CHAMPION, GenomeFile
 from ...spec.setup import Setup
-from .budget import BudgetSplit, verify_pairs
+from .budget import BudgetSplit, held_out, verify_pairs
 from .champions import Champions
 from .play_off import PlayOff
 from .result import TrainResult
@@ -70,12 +70,16 @@ class Training(Stored, Tournament):
         self.ladder.mark(np.arange(1), "start")
         self.champions = Champions(self.ladder)
         duels = (self._pairs - self._verify_pairs) // seating.pairs_per_duel
-        self._split = BudgetSplit(seating.pairs_per_duel, optimizer.play_off(len(space), duels))
+        scoring = experiment.scoring  # a play-off goes by ranks
+        has_play_off = optimizer.play_off(len(space), duels) and not scoring.by_score
+        self._split = BudgetSplit(seating.pairs_per_duel, has_play_off)
         self._split.raise_to(self._pairs, self._verify_pairs)
         self.search = Search(experiment, space, seating, self._split, self.champions)
         self.sampler = self.search.drawing if self.search.drawing.recipes else None
         self._play_off = PlayOff(self.search, self.champions, seating)
-        self.verification = Verification(self._split, self.champions, seating, setup.openings)
+        self.verification = Verification(
+            self._split, self.champions, seating, held_out(setup) or setup.openings, scoring
+        )
         self._findings: Findings | None = None  # of the present champion
         self._verdict_due = True  # false after a verification, until there is room for another
         self._seed_matters = False
@@ -170,11 +174,13 @@ class Training(Stored, Tournament):
     def describe(self, info: RunInfo) -> Mapping[str, bytes]:
         info.labels, findings, best = self.champions.labels, self._standing(), self._best()
         if info.status != "running":
-            info.effects = [effect.model_dump() for effect in self.search.effects.estimate(best)]
+            info.effects = [effect.model_dump() for effect in self.search.gene_effects(best)]
         champion = self._file(info.game, best).model_copy(update={"proof": info.verdict})
         if not findings:
             return {CHAMPION: champion.to_bytes()}
-        score = findings.verification.model_dump(include={*Score.model_fields, "gain_proven"})
+        score = findings.verification.model_dump(
+            include={*Score.model_fields, "gain_proven"}, exclude_none=True
+        )
         proven = {"verified": findings.verification.gain_proven, "proof": self.verdict()}
         proven |= {"verification": score, "field": findings.field and findings.field.model_dump()}
         files = {CHAMPION: champion.model_copy(update=proven).to_bytes()}
@@ -186,7 +192,7 @@ class Training(Stored, Tournament):
     def result(self) -> TrainResult:
         findings, bot, genome = self._findings, self.roster.bots[0], self._best()
         assert findings
-        verdict, effects = findings.verification.proof, self.search.effects.estimate(genome)
+        verdict, effects = findings.verification.proof, self.search.gene_effects(genome)
         warnings = [*findings.warnings, *self._extension_warnings(findings)]
         if verdict.measures_strength:
             gained = verdict.gain_proven or bool(findings.field and findings.field.gain_proven)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from ....analytics.objective import Objective
 from ....analytics.stats.intervals import lower_bound
 from ....analytics.stats.outcomes import Outcomes
 from ....analytics.verdict import Reason, Verdict
@@ -52,10 +53,15 @@ class Verification(Rounds):
     pairings: TwinPairings
 
     def __init__(
-        self, split: BudgetSplit, champions: Champions, seating: Seating, openings: int | None
+        self,
+        split: BudgetSplit,
+        champions: Champions,
+        seating: Seating,
+        openings: int | None,
+        objective: Objective,
     ) -> None:
         self._split, self._champions = split, champions
-        self._seating, self._openings = seating, openings
+        self._seating, self._openings, self._objective = seating, openings, objective
         self._named = range(1, len(champions.ladder.roster.named))
         self._outsiders = self._named[seating.opponents :]  # the user's `field`
         self.sides: Rows | None = None  # until it has begun
@@ -92,6 +98,7 @@ class Verification(Rounds):
             self._labels(),
             self._seating.against_copies(*sides.T).tolist(),
             self._openings,
+            self._objective,
             twins=[(lines[self.candidate, row], lines[START, row]) for row in rivals],
         )
 
@@ -170,6 +177,8 @@ class Verification(Rounds):
 
     def _warnings(self, scores: list[Score]) -> list[str]:
         assert self.sides is not None
+        if self._objective.by_score:  # these go by ranks
+            return []
         board, found = self.pairings.scoreboard, []
         worth = board.worth()
         counts = board.samples.counts / worth.inflation

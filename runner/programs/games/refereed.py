@@ -24,6 +24,7 @@ class RefereedGame(ProgramGame):
     """One referee process plays one game."""
 
     endings = ("finished", "forfeit", VOID)
+    may_seat_one = True
 
     def __init__(
         self, settings: RefereeSettings, arguments: Sequence[str], limits: Limits, name: str = ""

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from ...loop.failures import Void, quote
 from ..processes.stderr import MAX_TAGS, Stderr
@@ -44,6 +44,12 @@ class _Result(BaseModel):
     test_data: dict[str, Any] | None = None
     player_data: list[dict[str, Any] | None] | None = None
     attributes: list[_Attribute] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rank_of_one_seat(cls, given: Any) -> Any:
+        scores = given.get("scores") if isinstance(given, dict) else None
+        return {"ranks": [0]} | given if isinstance(scores, list) and len(scores) == 1 else given
 
 
 _RESULTS = TypeAdapter(Annotated[list[_Result], Field(min_length=1)])

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from tiltyard.analytics.objective import RANKS
 from tiltyard.analytics.stats.intervals import ELO_LIMIT, ELO_PER_LOGIT
 from tiltyard.analytics.stats.outcomes import Outcomes
 from tiltyard.evolution import api
@@ -24,7 +25,9 @@ GENES = "[genes]\nx = {default = 0.5, min = 0, max = 1}\noutsider = {default = f
 
 def lead_of(ours, theirs):
     """From the half points of the champion's and the start's pair on each seed."""
-    pairings = TwinPairings(Players(*np.zeros((3, 3))), "abc", [(0, 2), (1, 2)], None, [(0, 1)])
+    pairings = TwinPairings(
+        Players(*np.zeros((3, 3))), "abc", [(0, 2), (1, 2)], None, RANKS, [(0, 1)]
+    )
     pairings.seed_matters()
     for line, points in enumerate(map(np.array, (ours, theirs))):
         outcomes, won = Outcomes.void(len(points), 2), points[:, None] > [0, 2]
