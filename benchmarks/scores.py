@@ -9,6 +9,7 @@ import functools
 import warnings
 
 import numpy as np
+import scipy.stats
 from command import header, row, run_parts
 from solvers import SOLVERS
 from threadpoolctl import threadpool_limits
@@ -22,7 +23,7 @@ from tiltyard.evolution.spec.experiment import Experiment
 
 TRIALS = 2000
 RUNS, SEEDS = 4000, range(5)  # Optuna's budget. `auto` has half
-INSTANCES, HELD_OUT = 100, range(10**6, 10**6 + 1000)
+INSTANCES, HELD_OUT = 100, range(10**6, 10**6 + 500)
 
 
 def failing(chance):
@@ -84,11 +85,18 @@ def with_auto(folder, play, runs, seed, **settings):
     return scheduler.result().genes
 
 
+def quick_wilcoxon(differences, test=scipy.stats.wilcoxon, **settings):
+    """On a few samples with ties, SciPy would try every permutation, for a second each time."""
+    has_ties = len({0, *np.abs(differences)}) <= len(differences)
+    return test(differences, method="asymptotic" if has_ties else "auto", **settings)
+
+
 def with_optuna(play, runs, seed):
     """As the tutorial of its WilcoxonPruner has it. It is given the defaults as its first trial."""
     import optuna
 
     (genes, is_lower), rng, left = SOLVERS[play], np.random.default_rng(seed), [runs]
+    scipy.stats.wilcoxon = quick_wilcoxon
     optuna.logging.set_verbosity(optuna.logging.ERROR)
 
     def suggest(trial, name, gene):

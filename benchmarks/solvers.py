@@ -68,8 +68,8 @@ def worth_of_tiles(board, weights):
             for cell in range(first, first + 3 * step, step):
                 here, there = board[cell], board[cell + step]
                 rise, fall = rise + max(there**2 - here**2, 0), fall + max(here**2 - there**2, 0)
-                rough += abs(here - there) if here and there else 0
-                pairs += here == there != 0
+                if here and there:
+                    rough, pairs = rough + abs(here - there), pairs + (here == there)
             bent += min(rise, fall)
     for tile in board:
         empty += tile == 0
@@ -82,19 +82,20 @@ def worth_of_tiles(board, weights):
 def points_in_2048(seed, weights):
     np.random.seed(seed)
     board, after, total = np.zeros(16, np.int64), np.zeros(16, np.int64), 0
-    while True:
+    best = 0
+    while best >= 0:
         free = np.flatnonzero(board == 0)
-        board[free[np.random.randint(len(free))]] = 1 if np.random.random() < 0.9 else 2
+        board[free[np.random.randint(len(free))]] = 1 + (np.random.random() < 0.1)
         best, most = -1, -np.inf
         for way in range(4):
-            if (points := slide(board, way, after)) >= 0:
-                worth = worth_of_tiles(after, weights) + weights[5] * np.log2(1 + points)
-                if worth > most:
-                    best, most = way, worth
-        if best < 0:
-            return total
-        total += slide(board, best, after)
-        board, after = after, board
+            points = slide(board, way, after)
+            worth = worth_of_tiles(after, weights) + weights[5] * np.log2(2 + points)
+            if points >= 0 and worth > most:
+                best, most = way, worth
+        if best >= 0:
+            total += slide(board, best, after)
+            board[:] = after
+    return total
 
 
 def turns_of(*rows):

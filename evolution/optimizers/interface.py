@@ -17,7 +17,7 @@ class Budget(NamedTuple):
     lag: int  # rounds in flight: round r is asked for once round r - lag has been told
     games_per_pair: int
     self_play: bool = True  # if not, the sides of a duel never meet: each plays an opponent
-    by_score: bool = False  # whether a duel's score says by how much it was won
+    is_one_seat: bool = False  # whether a duel is two solvers' scores on one case
 
 
 class Optimizer(Protocol):

@@ -37,6 +37,8 @@ class Reuse(NamedTuple):
     def play(self, batch: Batch, play: Callable[[Batch], Results]) -> Results:
         """`play` is given the games that have no score to use again."""
         keys = [self._key(batch, game) for game in range(len(batch))]
+        if not any(keys):
+            return play(batch)
         known: dict[int, tuple[float, str]] = {}
         with self._opened() as database:
             for game, key in enumerate(keys):

@@ -213,7 +213,7 @@ class Search(Stored, Rounds):
     def _make_optimizer(self) -> Optimizer:
         kind, games = OPTIMIZERS[self._experiment.optimizer], self.seating.games_per_duel
         rounds, self_play = pace(self.parallel_games, games), not self.seating.opponents
-        budget = Budget(self.split.duels_in_all, *rounds, games, self_play, bool(self._scoring))
+        budget = Budget(self.split.duels_in_all, *rounds, games, self_play, self._experiment.players == 1)
         pool = [GenePool(self._ladder, self.seating.sides)] if kind.rated else []
         return kind.make(self._space, budget, self._experiment.optimizer_settings, *pool)
 

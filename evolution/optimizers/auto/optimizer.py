@@ -6,7 +6,7 @@
                          └─ none, many genes ───► scan
 
 On a middling budget, the survey is a single scan that takes all of it. A small budget goes to an
-ascent instead of all these.
+ascent instead of all these or, in a game of one seat, to a climb.
 """
 
 from collections.abc import Mapping
@@ -118,7 +118,8 @@ class Auto:
     def _first_stage(self) -> Stage:
         genes, left = len(self._space), self._budget.pairs - self._asked
         if is_small(genes, left):
-            return Stage("ascent", self._asked)
+            # A solver's scores say enough for a model, and its start may be far from the best.
+            return Stage("climb" if self._budget.is_one_seat else "ascent", self._asked)
         if genes > MOST_GENES_SCANNED:
             return Stage("climb", self._asked)
         return Stage("scouting", self._asked, min(SCOUTING_DUELS, int(SCOUTING_SHARE * left)))
