@@ -16,6 +16,7 @@ from .leaderboard import with_elo
 from .locations import open_store
 from .reader import Commit, Remote, Source, find_runs, read_commit, read_through
 from .schemas import SCHEMAS
+from .status import status_of
 
 T = TypeVar("T")
 Warn = Callable[[str], object]
@@ -186,9 +187,8 @@ def _manifest_rows(run_id: str, commit: Commit) -> dict[str, list[dict[str, Any]
         "run_id": run_id,
         "format": commit.manifest.format,
         "location": commit.store.location,
+        "status": status_of(commit.store, commit.manifest),
     }
-    if run.status == "running" and commit.store.abandoned():
-        row["status"] = "stopped"
     return {
         "runs": [row],
         "effects": [effect | {"run_id": run_id} for effect in run.effects],
