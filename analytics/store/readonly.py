@@ -46,7 +46,11 @@ def open_readonly(commits: list[Commit], memory_bytes: int) -> duckdb.DuckDBPyCo
 def read(database: duckdb.DuckDBPyConnection, query: str) -> duckdb.DuckDBPyRelation:
     [(tree,)] = database.execute("SELECT json_serialize_sql(?)", [query]).fetchall()
     try:
-        _check(json.loads(tree))
+        if (parsed := json.loads(tree)).get("error_type") == "parser":
+            database.extract_statements(query)  # fails again, and this time with line and caret
+        _check(parsed)
+    except duckdb.ParserException as error:
+        raise RunError(str(error)) from None
     except RecursionError:
         raise RunError("the query is nested too deeply. Split it up with WITH.") from None
     return database.sql(query)
