@@ -58,6 +58,7 @@ class Ranking:
     ) -> None:
         self._crosstable, self._worth, self._level = crosstable, worth, level
         self._samples, self._points = crosstable.totals()
+        self._is_arena = is_arena
         self._fitted: Fitted = crosstable.fitted(worth.inflation)
         everyone, known = np.ones(len(crosstable), bool), self._samples.sum(axis=1) > 0
         shown, in_mean = (everyone if mask is None else mask for mask in (shown, in_mean))
@@ -75,17 +76,30 @@ class Ranking:
         self.leads = self._leads([player for player in self.order if known[player]])
 
     def verdict(self, labels: Sequence[str], games: int, samples: int, exhausted: bool) -> Verdict:
-        """On the first player over its rival. A provisional one counts only with a proven lead."""
+        """On the first player over its rival. A provisional one counts only with a proven lead.
+
+        `games` and `samples` are those of the whole table. In an arena, a lead rests on those of
+        whichever of the two has played less.
+        """
         level, errors = self._level, self._crosstable.errors
         figures = {"look": level.look, "anytime": level.anytime, "exhausted": exhausted}
         if not self.leads:
-            return Verdict(**figures).without_claim(Reason.NO_GAMES)
+            verdict = Verdict(**figures).without_claim(Reason.NO_GAMES)
+            if games and len(self.order) > 1:  # those were of bots that have been removed
+                player, opponent = (labels[at] for at in self.order[:2])
+                return verdict.model_copy(update={"player": player, "opponent": opponent})
+            return verdict
         telling = (
             (player, lead)
             for player, lead in zip(self.order, self.leads, strict=False)
             if lead.elo_low > 0 or not self.provisional[player]
         )
         player, lead = next(telling, (self.order[0], self.leads[0]))
+        if self._is_arena:
+            newer = min(player, lead.rival, key=self._crosstable.games.item)
+            games = self._crosstable.games.item(newer)
+            pairs = min(round(self._samples[newer].sum()), games // self._crosstable.seats)
+            samples = min(samples, pairs)
         verdict = judge(
             claim_of(lead.elo_low, lead.elo_high),
             self._worth.too_few,

@@ -1,7 +1,8 @@
 """What a run has proven. It is decided here and stored, and every output only renders it."""
 
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -106,3 +107,17 @@ def claim_of(elo_low: float, elo_high: float) -> Claim:
     if elo_low > 0:
         return Claim.STRONGER
     return Claim.WEAKER if elo_high < 0 else Claim.NONE
+
+
+class AgainstOne(Protocol):
+    """The result of a gauntlet's first player against one opponent."""
+
+    @property
+    def opponent(self) -> str: ...
+    @property
+    def elo_high(self) -> float: ...
+
+
+def stronger_opponents(total: Verdict, lines: Iterable[AgainstOne]) -> list[str]:
+    """The opponents in a gauntlet that have proven a lead of their own."""
+    return [line.opponent for line in lines if line.elo_high < 0 and total.measures_strength]

@@ -1,16 +1,20 @@
 """Intervals and rates in words, the same on a page and in a terminal."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .stats.intervals import ELO_LIMIT
 from .stats.looks import z_at
 from .verdict import Claim, Reason, Verdict
 
+NAMES_SHOWN = 5
 EFFECTS_CANNOT_TELL = (
     "Not proven is not dead: such a gene may be worth as much as the ends of its interval. An "
     "effect is a mean over the genomes tried, so it can miss genes that work only together."
+)
+_NO_CHECKPOINT = (
+    "There are no figures until a checkpoint has played the best genome against the start."
 )
 _DISCOUNTS = {
     Reason.FEW_OPENINGS: (
@@ -58,8 +62,23 @@ def hours_text(seconds: float) -> str:
     return rate_text(float(f"{seconds / 3600:.2g}"))
 
 
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}" if number == 1 else f"{number:,} {thing}s"
+def counted(number: int, thing: str, plural: str = "") -> str:
+    return f"{number:,} {thing if number == 1 else plural or thing + 's'}"
+
+
+def errors_text(errors: int) -> str:
+    return counted(errors, "crash, time-out or illegal move", "crashes, time-outs or illegal moves")
+
+
+def voids_text(voids: int) -> str:
+    return f"{counted(voids, 'game, which counts', 'games, which count')} for nobody"
+
+
+def losses_text(player: str, opponents: Sequence[str]) -> str:
+    """For a gauntlet, whose total says nothing of any one opponent."""
+    names = ", ".join(opponents[:NAMES_SHOWN])
+    more = f" and {len(opponents) - NAMES_SHOWN:,} more" if opponents[NAMES_SHOWN:] else ""
+    return f"In their own games, {player} is weaker than {names}{more}."
 
 
 def field_verdict(low: float, high: float) -> str:
@@ -75,9 +94,10 @@ def headline(verdict: Verdict, of_training: bool) -> str:
     player, opponent, reasons = verdict.player, verdict.opponent, verdict.reasons
     if Reason.UNFINISHED in reasons:
         return "Not verified yet"
+    if Reason.NO_GAMES in reasons and verdict.anytime:
+        return f"No games yet between {player} and {opponent}" if player else "No games yet"
     if not verdict.measures_strength:
-        is_early = Reason.NO_GAMES in reasons and verdict.anytime
-        return "No games yet" if is_early else "No verdict on strength"
+        return "No verdict on strength"
     if verdict.test:
         decision = "undecided" if verdict.claim == Claim.NONE else verdict.claim
         return f"SPRT {decision}: {player} against {opponent}"
@@ -94,7 +114,7 @@ def explanation(verdict: Verdict) -> list[str]:
     if not verdict.measures_strength:
         return [doubt[0].upper() + doubt[1:] for doubt in doubts(verdict)]
     if not verdict.games:
-        return []
+        return [_NO_CHECKPOINT] if Reason.UNFINISHED in verdict.reasons else []
     lead = elo_text(verdict.elo, verdict.elo_low, verdict.elo_high, 1)
     level = "95% at all times" if verdict.anytime else "95%"
     games = counted(verdict.games, "game")
@@ -118,9 +138,12 @@ def doubts(verdict: Verdict) -> list[str]:
     if Reason.NO_GAMES in verdict.reasons:
         return [] if verdict.anytime else ["every game was void."]
     if Reason.ERRORS in verdict.reasons:
+        # In an arena, one of the two may have made its errors in far more games.
+        fit = max(verdict.errors, verdict.opponent_errors) <= verdict.games
+        games = f", in {counted(verdict.games, 'game')}" if fit else ""
         return [
             f"errors could account for the result: {verdict.player} made {verdict.errors:,} and "
-            f"{verdict.opponent} {verdict.opponent_errors:,}, in {counted(verdict.games, 'game')}."
+            f"{verdict.opponent} {verdict.opponent_errors:,}{games}."
         ]
     found = []
     if causes := [words for reason, words in _DISCOUNTS.items() if reason in verdict.discounts]:

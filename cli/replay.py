@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit
 
+from ..analytics.wording import counted
 from .output import show, show_table
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ def _show_result(game: "Replay") -> None:
         for seat, turn, key, value in game.notes
     ]
     show_block("Notes", "\n".join(notes))
-    show(f"\nEnding: {game.ending}" + (f", after {game.length:,} turns" if game.length else ""))
+    length = f", after {counted(game.length, 'turn')}" if game.length else ""
+    show(f"\nEnding: {game.ending}{length}")
     rows = [[str(number), *_cells(seat)] for number, seat in enumerate(game.seats)]
     show_table(["seat", "player", "rank", "score", "error"], rows)
     for remark in game.remarks:

@@ -6,14 +6,17 @@ from pydantic import BaseModel, computed_field, model_serializer
 
 from ..analytics.stats.intervals import ELO_LIMIT
 from ..analytics.stats.sprt import Decision
-from ..analytics.verdict import Claim, Reason, Verdict
+from ..analytics.verdict import Claim, Reason, Verdict, stronger_opponents
 from ..analytics.wording import (
     counted,
     elo_text,
+    errors_text,
     explanation,
     headline,
+    losses_text,
     one_sided,
     rate_text,
+    voids_text,
     warnings_beside,
 )
 from .display import Block, TextTable, as_html, as_text
@@ -76,10 +79,9 @@ class RunResult(BaseModel):
     def warning_lines(self) -> list[str]:
         lines = []
         if self.errors:
-            faults = "crashes, time-outs or illegal moves"
-            lines.append(f"Errors: {self.errors:,} {faults}. See `seats.error`.")
+            lines.append(f"Errors: {errors_text(self.errors)}. See `seats.error`.")
         if self.voids:
-            lines.append(f"Void: {self.voids:,} games, which count for nobody. See `notes`.")
+            lines.append(f"Void: {voids_text(self.voids)}. See `notes`.")
         return lines + [f"Warning: {text}" for text in warnings_beside(self.proof, self.warnings)]
 
     def run_line(self) -> str:
@@ -145,8 +147,15 @@ class MatchResult(ComparisonResult, Score):
         figures = self._table() if self.opponents else self._figures()
         return [*figures, "", *super().summary(), *more]
 
+    def verdict_lines(self, of_training: bool = False) -> list[str]:
+        lines = super().verdict_lines()
+        if lost := stronger_opponents(self.proof, self.opponents or ()):
+            lines.append(losses_text(self.player, lost))
+        return lines
+
     def _figures(self) -> list[Block]:
-        record = f"{self.wins:,} wins, {self.draws:,} draws, {self.losses:,} losses"
+        wins, draws = counted(self.wins, "win"), counted(self.draws, "draw")
+        record = f"{wins}, {draws}, {counted(self.losses, 'loss', 'losses')}"
         lines: list[Block] = [f"{self.player} against {self.opponent}: {record}"]
         if not self.proof.measures_strength:
             return lines
@@ -222,9 +231,16 @@ class LeagueResult(ComparisonResult):
             TextTable(
                 ["score against place", *(row[0] for row in standings[:WIDEST_MATRIX])], scores
             ),
+            *matrix_note(len(standings), WIDEST_MATRIX),
             "",
             *super().summary(),
         ]
+
+
+def matrix_note(players: int, shown: int) -> list[str]:
+    """Under a head-to-head matrix that has no room for all."""
+    note = f"Only the first {shown} of {players:,} places. `--json` has all."
+    return [note] if players > shown else []
 
 
 def _line(name: str, score: Score) -> list[str]:

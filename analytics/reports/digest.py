@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import duckdb
@@ -34,20 +35,26 @@ class Digest:
     def __init__(self, store: Store, manifest: Manifest, memory: Memory) -> None:
         self.store, self.manifest, self.run = store, manifest, manifest.run
         self.memory, self._earlier = Memory(), memory
-        self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
-        self._database.execute("SET enable_progress_bar = false")
         sealed = [file for files in manifest.tables.values() for file in files if file.sealed]
         self._sources = {file.name: source_of(store, file) for file in sealed}
-        reach(self._database, list(self._sources.values()))
+
+    @cached_property
+    def _database(self) -> duckdb.DuckDBPyConnection:
+        """Opened late, since the list of runs needs no query for a finished run."""
+        database = duckdb.connect(config={"autoinstall_known_extensions": False})
+        database.execute("SET enable_progress_bar = false")
+        reach(database, list(self._sources.values()))
+        return database
 
     def rows(self, query: str, values: Sequence[Any] = (), **parts: Part | pa.Table) -> list[Row]:
         return self.table(query, values, **parts).to_pylist()
 
     def table(self, query: str, values: Sequence[Any] = (), **parts: Part | pa.Table) -> pa.Table:
         """Run a query in which each part, by its name, is its rows from all files together."""
+        database = self._database  # before other threads ask for it
         for name, part in parts.items():
-            self._database.register(name, self._gather(part) if isinstance(part, Part) else part)
-        return self._database.sql(query, params=values).to_arrow_table()
+            database.register(name, self._gather(part) if isinstance(part, Part) else part)
+        return database.sql(query, params=values).to_arrow_table()
 
     def _gather(self, part: Part) -> pa.Table:
         files = _spread(self.manifest.tables.get(part.table, []), part.most_files)

@@ -84,7 +84,7 @@ def ratings(paths: Mapping[str, Row], unit: str, level: Level) -> Figure:
         lines.append(_line(games, mu, colour) | group | {"showlegend": True})
     most = [path["games"][-1] for path in paths.values()]
     return _figure(
-        bands + lines, _whole_axis("games played by each", most), _axis(unit, range=_padded(ends))
+        bands + lines, _whole_axis("games played", most), _axis(unit, range=_padded(ends))
     )
 
 

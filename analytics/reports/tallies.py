@@ -1,5 +1,7 @@
 """What any run of games can show: endings, errors, seats, nodes, ratings and meetings."""
 
+from collections.abc import Mapping
+
 import pyarrow as pa
 
 from ..store.leaderboard import with_elo
@@ -143,6 +145,11 @@ def errors(digest: Digest, most: int) -> list[Row]:
     )
 
 
+def error_count(digest: Digest) -> int:
+    query = "SELECT coalesce(sum(times), 0)::BIGINT AS errors FROM parts"
+    return digest.rows(query, parts=_ERRORS)[0]["errors"]
+
+
 def rated(digest: Digest) -> pa.Table:
     """Every rated player, as in the view `leaderboard`."""
     last = f"SELECT *, '' AS run_id FROM ({_LAST_RATING.format('parts')})"
@@ -171,21 +178,41 @@ def leaderboard(digest: Digest, players: pa.Table, most: int) -> list[Row]:
     )
 
 
-def rating_paths(digest: Digest, player_ids: list[int], steps: int) -> list[Row]:
-    """Each of these players' ratings as its games add up, at no more than about `steps` places."""
+def rating_paths(
+    digest: Digest, player_ids: list[int], steps: int, elo_now: Mapping[int, float]
+) -> list[Row]:
+    """These players' ratings as the run's games add up, at no more than about `steps` places.
+
+    A stored Elo is above the mean of its round, which moves as players come and go. So each round
+    is shifted until the players of `elo_now` stand, on average, where they stand now.
+    """
     return digest.rows(
-        """SELECT player_id, list(games ORDER BY round) AS games, list(mu ORDER BY round) AS mu,
+        """WITH played AS (
+               SELECT round, sum(sum(games)) OVER (ORDER BY round)::BIGINT AS run_games
+               FROM rounds GROUP BY round
+           ), now AS (
+               SELECT unnest($3::BIGINT[]) AS player_id, unnest($4::DOUBLE[]) AS elo
+           ), shifts AS (
+               SELECT round, sum((elo - mu) * games) / sum(games) AS shift
+               FROM parts JOIN now USING (player_id) WHERE games > 0 GROUP BY round
+           ), points AS (
+               SELECT player_id, parts.round, run_games, mu + coalesce(shift, 0) AS mu, sigma,
+                      run_games * $1 // max(run_games) OVER () AS step,
+                      parts.round = min(parts.round) OVER (PARTITION BY player_id) AS is_first
+               FROM parts LEFT JOIN shifts USING (round)
+               ASOF JOIN played ON parts.round >= played.round
+               WHERE games > 0 AND list_contains($2::BIGINT[], player_id)
+           )
+           SELECT player_id, list(run_games ORDER BY round) AS games, list(mu ORDER BY round) AS mu,
                   list(sigma ORDER BY round) AS sigma
            FROM (
-               FROM (
-                   SELECT *, games * ? // max(games) OVER (PARTITION BY player_id) AS step
-                   FROM parts WHERE games > 0 AND player_id IN (SELECT unnest(?))
-               )
-               QUALIFY round = max(round) OVER (PARTITION BY player_id, step)
+               FROM points
+               QUALIFY is_first OR round = max(round) OVER (PARTITION BY player_id, step)
            )
            GROUP BY player_id""",
-        [steps, player_ids],
+        [steps, player_ids, list(elo_now), list(elo_now.values())],
         parts=Part("ratings", "SELECT round, player_id, mu, sigma, games FROM file"),
+        rounds=Part("games", "SELECT round, count(*) AS games FROM file GROUP BY round"),
     )
 
 

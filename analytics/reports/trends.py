@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..store.manifest import RunInfo
 from . import tallies
 from .digest import Digest, Part, Row
 
@@ -76,6 +77,17 @@ def _gauntlet_seeds(digest: Digest, seats: int, lines: int) -> pa.Table:
 
 def _no_counts(seats: int, lines: int = 1) -> Counts:
     return np.zeros(2 * seats * (seats - 1) * lines + 1, np.int64)
+
+
+def games_per_sample(run: RunInfo) -> int:
+    return run.config["players"] * tallies.pairs_per_seed(run)
+
+
+def inflation(run: RunInfo) -> float:
+    """How many of a match's stored samples are worth an independent one, by its verdict."""
+    if not (run.verdict and run.verdict.discounts):
+        return 1.0
+    return max(run.verdict.games / games_per_sample(run) / max(run.verdict.samples, 1), 1)
 
 
 def match_course(digest: Digest) -> list[Counts]:

@@ -121,6 +121,11 @@ class Crosstable:
         samples, points = (self.sums.sum(axis=1, dtype=np.int64) / self._sample).T
         return self._square(samples, samples), self._square(points, samples - points)
 
+    def meetings(self) -> NDArray[np.int64]:
+        """Of each with each. Those of a pair that was not new are left out."""
+        meetings = self.sums[..., 0].sum(axis=1, dtype=np.int64)
+        return self._square(meetings, meetings).astype(np.int64)
+
     def fitted(self, inflation: float = 1) -> Fitted:
         """`inflation` pairs are worth one independent one."""
         fit = Fit(*(total / inflation for total in self.totals()))

@@ -17,6 +17,7 @@ from ...ai.protocol import Breach, Follower, play_out
 from ...analytics.store.locations import open_store
 from ...analytics.store.manifest import RunInfo, read_manifest
 from ...analytics.store.sql import connect
+from ...analytics.wording import counted
 from ...runner.catalogue import GAMES, find_plugin
 from ...runner.engine_game import EngineGame
 from ...runner.programs.games.table import KEPT_GAMES
@@ -146,7 +147,8 @@ def _read(
 
     if not (games := 0 <= game_id < 2**63 and rows("seed, turns, ending", "games")):
         count, last = database.sql("SELECT count(*), max(game_id) FROM games").fetchall()[0]
-        has = f"Its {count:,} games have ids up to {last}." if count else "It has none yet."
+        ids = counted(count, "game has the id", "games have ids up to")
+        has = f"Its {ids} {last}." if count else "It has none yet."
         raise InputError(f"the run has no game {game_id}. {has}")
     seats = rows(
         "label, kind, bot, genes, rank, score, error",

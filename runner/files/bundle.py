@@ -69,7 +69,8 @@ class Bundle:
         if len(names) > MOST_SHOWN:
             tops = Counter("".join(name.partition("/")[:2]) for name in names)
             names = [
-                f"{top} ({n:,} files)" if top.endswith("/") else top for top, n in tops.items()
+                f"{top} ({n:,} {'file' if n == 1 else 'files'})" if top.endswith("/") else top
+                for top, n in tops.items()
             ]
         amount = f"{size / 2**20:,.1f} MiB" if size >= 2**20 else f"{-(-size // 1024)} KiB"
         return f"Copied {_some(names)} ({amount})."

@@ -60,7 +60,7 @@ class ArenaKind(RunKind):
         if not (workload.can_play or workload.is_exhausted):
             result.warnings.append(f"the arena needs two bots that can play. {_who_can(workload)}")
         # The head-to-head scores of many bots would outweigh the rest of the manifest.
-        loop.finish(result.model_dump(mode="json", exclude={"run", "head_to_head"}))
+        loop.finish(result.model_dump(mode="json", exclude={"run", "head_to_head", "meetings"}))
         return result
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from ....analytics.ranking import Ranking
 from ....analytics.stats.crosstable import Crosstable
 from ....analytics.store.interface import Store
-from ....analytics.wording import doubts, one_sided
+from ....analytics.wording import counted, doubts, headline, one_sided
 from ...display import Block, TextTable
-from ...results import ComparisonResult, Standing
+from ...results import ComparisonResult, Standing, matrix_note
 from .records import Records, Snapshot, newest_snapshot
 from .registry import Status
 
@@ -39,37 +39,70 @@ class ArenaResult(ComparisonResult):
 
     standings: list[ArenaStanding]  # strongest first
     head_to_head: list[list[float | None]]  # the row's score against the column, in that order
+    meetings: list[list[int]]  # how often the row has met the column, without repeats
     where: str | None = None  # the condition that its games meet
     all_games: int = 0
+
+    @property
+    def rated(self) -> list[ArenaStanding]:
+        """The bots whose Elo says something. That of a bot that is alone in the mean is zero."""
+        found = [s for s in self.standings if s.games and not s.reason]
+        return found if len(found) > 1 else []
+
+    @property
+    def have_met(self) -> bool:
+        """Whether any two of its bots have."""
+        return any(map(any, self.meetings))
+
+    @property
+    def leader(self) -> ArenaStanding | None:
+        """The first bot that is rated, and is not benched."""
+        return next(iter(self.rated), None) if self.proof.measures_strength else None
+
+    @property
+    def lack(self) -> tuple[str, str] | None:
+        """What it lacks for a verdict, as a headline, and what to do about that."""
+        if len(self.standings) < 2:
+            return "The arena needs two bots", "Add some with `tiltyard arena add`."
+        if self.proof.games:
+            return None
+        if self.where:
+            return "Too few games meet the condition", "Two bots must have played such games."
+        return headline(self.proof, False), "Play some with `tiltyard arena run`."
+
+    def verdict_lines(self, of_training: bool = False) -> list[str]:
+        return ["{}. {}".format(*self.lack)] if self.lack else super().verdict_lines()
 
     def summary(self) -> list[Block]:
         if not self.standings:
             return [f"{self.run} has no bots. `tiltyard arena add` adds some."]
         header = ["place", "player", "Elo", "95%", "over next", "95%", "games", "errors", "status"]
-        rows = [
-            [str(place), s.player, *s.cells(), f"{s.games:,}", f"{s.errors:,}", s.status]
-            for place, s in enumerate(self.standings, 1)
-        ]
-        scores = [
-            [s.player, *("-" if x is None else f"{x:.1%}" for x in row[:MATRIX_SHOWN])]
-            for s, row in zip(self.standings[:MATRIX_SHOWN], self.head_to_head, strict=False)
-        ]
+        rows, rated = [], {s.player_id for s in self.rated}
+        for place, s in enumerate(self.standings, 1):
+            cells = s.cells() if s.player_id in rated else ["-", ""] * 2
+            rows.append([str(place), s.player, *cells, f"{s.games:,}", f"{s.errors:,}", s.status])
+        places = range(min(len(rows), MATRIX_SHOWN))
         matrix = TextTable(
-            ["score against place", *(row[0] for row in rows[:MATRIX_SHOWN])], scores
+            ["score (meetings) against place", *(str(place + 1) for place in places)],
+            [[self.standings[a].player, *(self._score(a, b) for b in places)] for a in places],
         )
         whole = self.model_copy(update={"games": self.all_games - self.voids})
-        subset = f"On the {self.games:,} of {self.all_games:,} games where {self.where}"
+        subset = f"On the {self.games:,} of {counted(self.all_games, 'game')} where {self.where}"
         provisional = ", ".join(s.player for s in self.standings if s.provisional and s.games)
-        end = [*self.verdict_lines(), *self.warning_lines(), whole.run_line()]
         return [
             *([subset, ""] if self.where else []),
             TextTable(header, rows),
-            *(["", matrix] if self.games else []),
+            *(["", matrix, *matrix_note(len(rows), MATRIX_SHOWN)] if self.have_met else []),
             "",
             *([f"Provisional: {provisional} ({PROVISIONAL})."] if provisional else []),
             *(f"{s.player} is benched: {s.reason}" for s in self.standings if s.reason),
-            *(end if self.all_games else ["No games yet. `tiltyard arena run` plays."]),
+            *self.verdict_lines(),
+            *([*self.warning_lines(), whole.run_line()] if self.all_games else []),
         ]
+
+    def _score(self, one: int, other: int) -> str:
+        score = self.head_to_head[one][other]
+        return "-" if score is None else f"{score:.1%} ({self.meetings[one][other]:,})"
 
 
 def show(store: Store, where: str | None = None) -> ArenaResult:
@@ -105,6 +138,7 @@ def result_of(
         voids=records.voids,
         standings=standings,
         head_to_head=scores.tolist(),
+        meetings=table.meetings()[np.ix_(order, order)].tolist(),
         games_per_second=records.games / snapshot.seconds if snapshot.seconds else 0,
         core_hours=snapshot.core_seconds / 3600,
         warnings=doubts(verdict) + records.starvation.warnings(records.games),
