@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ..analytics.reports import plots, tallies, trends
 from ..analytics.reports.digest import Digest, Row
+from ..analytics.reports.gauntlet import OpponentLine, opponent_lines
 from ..analytics.reports.plots import Figure
 from ..analytics.stats.intervals import Z95, Estimate, estimate
 from ..analytics.stats.looks import ANYTIME, ONE_LOOK
@@ -42,6 +43,7 @@ class Matrix(NamedTuple):
 
     labels: list[str]
     cells: list[list[tuple[float, int] | None]]  # the row's score against the column, and games
+    left_out: int = 0  # the players for whom it has no room
 
 
 class GenePath(NamedTuple):
@@ -66,6 +68,8 @@ class Contents:
     matrix: Matrix | None = None
     arena: ArenaResult | None = None
     rated: int = 0
+    error_count: int = 0
+    opponents: list[OpponentLine] = field(default_factory=list)
     leaders: list[Row] = field(default_factory=list)
     genes: list[GenePath] = field(default_factory=list)
     endings: list[Row] = field(default_factory=list)
@@ -78,11 +82,22 @@ class Contents:
         return not self.card or self.card.measures
 
 
-def gather(digest: Digest) -> Contents:
-    run, contents = digest.run, Contents()
+def gather_brief(digest: Digest) -> Contents:
+    """The verdict, and what must be read beside it. A finished run needs no query for these."""
+    run, contents = digest.run, Contents(opponents=opponent_lines(digest))
     if run.kind == ARENA:
         contents.arena = result_of(digest.store, snapshot_of(digest.store, digest.manifest))
-    contents.card = card_of(run, contents.arena)
+        contents.error_count = contents.arena.errors
+    elif run.result and "errors" in run.result:
+        contents.error_count = run.result["errors"]
+    elif digest.manifest.rows("games"):
+        contents.error_count = tallies.error_count(digest)
+    contents.card = card_of(run, contents.arena, contents.opponents)
+    return contents
+
+
+def gather(digest: Digest) -> Contents:
+    run, contents = digest.run, gather_brief(digest)
     if not digest.manifest.rows("games"):
         is_news = run.status == "failed" or contents.arena
         return contents if is_news else Contents()
@@ -99,21 +114,19 @@ def gather(digest: Digest) -> Contents:
             contents.seats = Plot("Seat advantage", caption, plots.seat_advantage(seats))
     if not contents.measures:
         contents.strength = contents.llr = contents.family = contents.seats = None
-        contents.leaders = []
+        contents.leaders, contents.opponents = [], []
     return contents
 
 
 def _add_match(contents: Contents, digest: Digest) -> None:
     """The plots follow the stored games. The verdict says what each of them is worth."""
     run, labels = digest.run, [player["label"] for player in digest.run.identity["players"]]
-    if len(labels) > 2:
+    if len(labels) > 2 and not contents.opponents:
         contents.matrix = _matrix(labels, range(len(labels)), tallies.meetings(digest))
     if not (course := trends.match_course(digest)):
         return
-    per_sample = run.config["players"] * tallies.pairs_per_seed(run)
-    games, inflation = [int(counts.sum()) * per_sample for counts in course], 1.0
-    if run.verdict and run.verdict.discounts:
-        inflation = max(run.verdict.games / per_sample / max(run.verdict.samples, 1), 1)
+    games = [int(counts.sum()) * trends.games_per_sample(run) for counts in course]
+    inflation = trends.inflation(run)
     leads = [estimate(c, float(ANYTIME.z(c.sum() / inflation)), inflation) for c in course]
     contents.strength = _strength(
         f"The lead of {labels[0]} as the games add up, with {_BAND}.", games, leads
@@ -150,22 +163,21 @@ def _add_arena(contents: Contents, digest: Digest) -> None:
     arena = contents.arena
     assert arena
     contents.nodes = tallies.nodes(digest)
-    contents.matrix = arena_matrix(arena, tallies.meetings(digest))
-    labels = {s.player_id: s.player for s in arena.standings if s.games and not s.reason}
-    contents.strength = _rating_paths(digest, labels, in_elo=True)
+    contents.matrix = arena_matrix(arena)
+    labels = {s.player_id: s.player for s in arena.rated}
+    contents.strength = _rating_paths(digest, labels, {s.player_id: s.elo for s in arena.rated})
 
 
-def arena_matrix(arena: ArenaResult, meetings: dict[Any, tuple[float, int]]) -> Matrix | None:
-    """Without `meetings`, it does not say how many games each score is of."""
-    first = arena.standings[:LEADERS]
-    cells = [
-        [
-            None if score is None else (score, meetings.get((a.player_id, b.player_id), (0, 0))[1])
-            for b, score in zip(first, row, strict=False)
-        ]
-        for a, row in zip(first, arena.head_to_head, strict=False)
-    ]
-    return Matrix([standing.player for standing in first], cells) if arena.games else None
+def arena_matrix(arena: ArenaResult) -> Matrix | None:
+    labels = [standing.player for standing in arena.standings[:LEADERS]]
+    places = range(len(labels))
+    scores = {
+        (one, other): (score, arena.meetings[one][other])
+        for one in places
+        for other in places
+        if (score := arena.head_to_head[one][other]) is not None
+    }
+    return _matrix(labels, places, scores, len(arena.standings)) if scores else None
 
 
 def _add_ratings(contents: Contents, digest: Digest) -> None:
@@ -192,26 +204,28 @@ def _add_leaders(contents: Contents, digest: Digest, in_elo: bool) -> None:
     contents.rated = len(contents.leaders)
     if labels := {row["player_id"]: row["label"] for row in contents.leaders}:
         ids = list(labels)[:LEADERS]
-        contents.matrix = _matrix([labels[id] for id in ids], ids, tallies.meetings(digest))
-        contents.strength = _rating_paths(digest, labels, in_elo)
+        names = [labels[id] for id in ids]
+        contents.matrix = _matrix(names, ids, tallies.meetings(digest), len(labels))
+        elo_now = {row["player_id"]: row["value"] for row in contents.leaders if in_elo}
+        contents.strength = _rating_paths(digest, labels, elo_now)
 
 
-def _rating_paths(digest: Digest, labels: dict[int, str], in_elo: bool) -> Plot | None:
+def _rating_paths(digest: Digest, labels: dict[int, str], elo_now: dict[int, float]) -> Plot | None:
+    """Without `elo_now`, the ratings are not in Elo."""
     ids = list(labels)[:RATING_PATHS]
-    paths = {row["player_id"]: row for row in tallies.rating_paths(digest, ids, trends.STEPS)}
+    rows = tallies.rating_paths(digest, ids, trends.STEPS, elo_now) if ids else []
+    paths = {row["player_id"]: row for row in rows}
     if not (shown := {labels[player]: paths[player] for player in ids if player in paths}):
         return None
-    whose = "Each player's" if len(labels) == len(ids) else f"The first {len(ids)} players'"
-    what, figure = (
-        "rating, with a band of 1.96 sigma",
-        plots.ratings(shown, "rating (mu)", ONE_LOOK),
-    )
-    if in_elo:
-        what, figure = (
-            f"Elo above the mean of its time, with {_BAND}",
-            plots.ratings(shown, "Elo", ANYTIME),
-        )
-    return Plot("Strength over time", f"{whose} {what}.", figure)
+    if elo_now:
+        caption = f"Each player's Elo above today's mean, with {_BAND}."
+        figure = plots.ratings(shown, "Elo", ANYTIME)
+    else:
+        caption = "Each player's rating, with a band of 1.96 sigma."
+        figure = plots.ratings(shown, "rating (mu)", ONE_LOOK)
+    if len(labels) > len(ids):
+        caption += f" Only the first {len(ids)} of {len(labels):,} players are drawn."
+    return Plot("Strength over time", caption, figure)
 
 
 def _add_training(contents: Contents, digest: Digest) -> None:
@@ -225,6 +239,8 @@ def _add_training(contents: Contents, digest: Digest) -> None:
         _add_checkpoints(contents, run, bests)
     if run.result and run.result["checks"]:
         contents.matrix = _verification_matrix(run.result)
+    if not any(leader["games"] for leader in contents.leaders):
+        contents.leaders = []
 
 
 def _add_checkpoints(contents: Contents, run: RunInfo, bests: list[trends.Checkpoint]) -> None:
@@ -255,8 +271,8 @@ def _add_breeding(contents: Contents, digest: Digest, players: pa.Table) -> None
     family = trends.ancestors(players, heir["player_id"], ANCESTORS + 1)
     if len(family) > 1:
         whose = "The champion" if "champion" in by_status else f"The first, {heir['label']},"
-        which = "nearest ancestors" if len(family) > ANCESTORS else "ancestors"
-        caption = f"{whose} and its {len(family) - 1} {which}."
+        which = "nearest ancestor" if len(family) > ANCESTORS else "ancestor"
+        caption = f"{whose} and its {counted(len(family) - 1, which)}."
         contents.family = Plot("Family tree", caption, plots.family_tree(family))
 
 
@@ -283,9 +299,13 @@ def _verification_matrix(result: Row) -> Matrix:
         found[other, one] = 1 - score["score"], score["games"]
     labels = list(dict.fromkeys(one for one, _ in found))
     # The start is named second, and reads best at the far end from the champion.
-    labels = [labels[0], *reversed(labels[1:])][:LEADERS]
-    return _matrix(labels, labels, found)
+    shown = [labels[0], *reversed(labels[1:])][:LEADERS]
+    return _matrix(shown, shown, found, len(labels))
 
 
-def _matrix(labels: list[str], keys: Sequence[Any], scores: dict[Any, Any]) -> Matrix:
-    return Matrix(labels, [[scores.get((one, other)) for other in keys] for one in keys])
+def _matrix(
+    labels: list[str], keys: Sequence[Any], scores: dict[Any, Any], players: int = 0
+) -> Matrix:
+    """`players` is the number of all, if these are only the first."""
+    cells = [[scores.get((one, other)) for other in keys] for one in keys]
+    return Matrix(labels, cells, max(players - len(labels), 0))

@@ -1,5 +1,6 @@
 """HTML from the templates, in which every value is escaped."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -7,17 +8,20 @@ from urllib.parse import unquote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from ..analytics.reports.digest import Row
 from ..analytics.store.cells import text_of
 from ..analytics.wording import (
     EFFECTS_CANNOT_TELL,
+    counted,
     effect_interval,
     effect_words,
     elo_text,
+    errors_text,
     one_sided,
+    voids_text,
 )
 
 STATIC = Path(__file__).with_name("static")
+_CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
 
 templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -43,11 +47,11 @@ def _minus(text: str) -> str:
     return text.replace("-", "−")
 
 
-def rating_text(player: Row) -> str:
-    """A row of the leaderboard, wherever it is shown."""
-    if player["elo"] is None:
-        return _minus(f"{player['value']:.1f} ± {player['high'] - player['value']:.1f}")
-    return _minus(elo_text(player["value"], player["low"], player["high"]))
+def _short(count: int) -> str:
+    """In five characters at most."""
+    if count < 10_000:
+        return f"{count:,}"
+    return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.3g}M"
 
 
 def folder_of(name: str) -> str:
@@ -56,7 +60,9 @@ def folder_of(name: str) -> str:
 
 
 templates.filters |= {"number": _number, "signed": _signed, "percent": "{:.1%}".format}
-templates.filters |= {"text": text_of, "folder": folder_of, "minus": _minus, "rating": rating_text}
+templates.filters |= {"text": text_of, "folder": folder_of, "minus": _minus}
+templates.filters |= {"counted": counted, "short": _short, "split_code": _CODE.split}
+templates.globals |= {"errors_text": errors_text, "voids_text": voids_text}
 templates.globals |= {"elo_text": elo_text, "one_sided": one_sided}
 templates.globals |= {"effect_words": effect_words, "effect_interval": effect_interval}
 templates.globals |= {"effects_cannot_tell": EFFECTS_CANNOT_TELL}

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from ..analytics.store.interface import Store
 from ..analytics.store.manifest import Manifest
+from ..analytics.store.status import status_of
+from ..evolution.kinds.arena.records import KIND as ARENA
+from ..evolution.people.records import HUMAN
 
 
 class GameCount(NamedTuple):
@@ -13,9 +16,13 @@ class GameCount(NamedTuple):
     planned: int | None  # None at the end, and where the run has no plan
 
 
-def status_of(store: Store, manifest: Manifest) -> str:
-    status = manifest.run.status
-    return "stopped" if status == "running" and store.abandoned() else status
+def badge_of(store: Store, manifest: Manifest) -> str:
+    """The run's status, except where "stopped" would name something that has not happened."""
+    status = status_of(store, manifest)
+    if status == "stopped" and manifest.run.kind == HUMAN:
+        return "open"
+    is_new = manifest.run.kind == ARENA and not manifest.rows("games")
+    return "new" if status == "stopped" and is_new else status
 
 
 def played(manifest: Manifest) -> GameCount:

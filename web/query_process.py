@@ -27,6 +27,10 @@ _ELSEWHERE = "Narrow it down, or use `tiltyard sql`, which has no such limit."
 _REFUSED = 2
 
 
+class OutOfTime(RunError):
+    """A query has taken too long. It may do better when the machine is less busy."""
+
+
 class Limits(NamedTuple):
     """What one query may use."""
 
@@ -79,7 +83,7 @@ def _watch(process: subprocess.Popen[bytes], job: bytes | None, limits: Limits) 
             return process.communicate(job, timeout=0.05)[0]
         except subprocess.TimeoutExpired:
             job = None
-    raise RunError(f"the query took more than {limits.seconds:g} seconds. {_ELSEWHERE}")
+    raise OutOfTime(f"the query took more than {limits.seconds:g} seconds. {_ELSEWHERE}")
 
 
 def _out_of_memory(limits: Limits) -> RunError:

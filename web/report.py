@@ -14,10 +14,10 @@ from ..analytics.store.interface import Store
 from ..analytics.store.manifest import Manifest, newest_number, read_manifest
 from ..evolution.kinds.arena.records import KIND as ARENA
 from ..evolution.kinds.arena.registry import REQUESTS
-from .contents import Contents, gather
+from .contents import Contents, gather, gather_brief
 from .genes import gene_table, read_champion
 from .pages import STATIC, templates
-from .progress import GameCount, played, status_of
+from .progress import GameCount, badge_of, played
 
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
 # The settings that say what was played. Those that say where are nobody else's business.
@@ -40,6 +40,7 @@ class Report(NamedTuple):
     played: GameCount | None = None
     champion: bytes | None = None  # its genome file
     folder: str = ""  # what the page calls the run
+    requests: int = 0  # the changes to an arena's bots so far, which need no commit
 
     def values(self, twin_at: str | None = None) -> dict[str, Any]:
         """For the template. `twin_at` is the run's location, if another folder has its id too."""
@@ -52,10 +53,13 @@ class Report(NamedTuple):
 
 
 class Reporter:
-    """Follows one run, and reads only the files that are new since it last looked."""
+    """Follows one run, and reads only the files that are new since it last looked.
 
-    def __init__(self, store: Store, folder: str = "") -> None:
-        self._store, self._lock = store, threading.Lock()
+    A `brief` report has only what the list of runs shows.
+    """
+
+    def __init__(self, store: Store, folder: str = "", brief: bool = False) -> None:
+        self._store, self._brief, self._lock = store, brief, threading.Lock()
         self._folder = folder or Path(store.location).resolve().name
         self._memory = Memory()
         self._last: Report | None = None
@@ -77,9 +81,12 @@ class Reporter:
 
     def _report(self, manifest: Manifest, contents: Contents) -> Report:
         """The champion's file is written after its commit, so it is read afresh each time."""
-        store = self._store
-        status, champion = status_of(store, manifest), read_champion(store, manifest.run)
-        return Report(manifest, status, contents, played(manifest), champion, self._folder)
+        store, requests = self._store, len(self._requests)
+        champion = None if self._brief else read_champion(store, manifest.run)
+        status = badge_of(store, manifest)
+        return Report(
+            manifest, status, contents, played(manifest), champion, self._folder, requests
+        )
 
     def _contents(self, manifest: Manifest) -> Contents:
         # An arena's bots change without a commit.
@@ -87,7 +94,7 @@ class Reporter:
         if self._last and (self._last.manifest, self._requests) == (manifest, requests):
             return self._last.contents
         digest = Digest(self._store, manifest, self._memory)
-        contents = gather(digest)
+        contents = gather_brief(digest) if self._brief else gather(digest)
         self._memory, self._requests = digest.memory, requests
         return contents
 

@@ -31,6 +31,7 @@ class RunIndex:
         self.root = open_store(runs)
         self._found: dict[str, Store] = {}
         self._ids: dict[str, str | None] = {}
+        self._brief: dict[str, Reporter] = {}
         self._reporter = lru_cache(FOLLOWED_RUNS)(
             lambda name: Reporter(self.find(name), folder_of(name))
         )
@@ -46,6 +47,7 @@ class RunIndex:
             beside = (self.home.child(run_name(g.name, g.version)) for g in GAMES.values())
             runs = [*(run for run in beside if newest_number(run) is not None), *runs]
         self._found, self._ids = {self.name(run): run for run in runs}, {}
+        self._brief = {n: r for n, r in self._brief.copy().items() if n in self._found}
         return self._found
 
     def find(self, name: str) -> Store:
@@ -57,6 +59,10 @@ class RunIndex:
 
     def report(self, name: str) -> Report:
         return self._reporter(name).report()
+
+    def brief(self, name: str, run: Store) -> Report:
+        """For the list of runs, which shows more runs than are followed in full."""
+        return self._brief.setdefault(name, Reporter(run, folder_of(name), brief=True)).report()
 
     def values(self, name: str) -> dict[str, Any]:
         """For the template of any of a run's pages."""

@@ -1,9 +1,10 @@
 // The SQL console. The query stays in the address, so that a link or a reload keeps it.
 
-import { errorBox, html, request } from "./dom.js";
+import { counted, html, prose, request } from "./dom.js";
 
 const form = document.querySelector("form");
 const answer = document.querySelector("#answer");
+const saved = document.querySelector("#saved");
 const { query, run } = form.elements;
 
 function table({ columns, numeric, rows }) {
@@ -25,14 +26,13 @@ function table({ columns, numeric, rows }) {
 
 function warnings(response) {
   const texts = JSON.parse(response.headers.get("Tiltyard-Warnings"));
-  return texts.map((text) => html("p", { class: "notice warn" }, `Warning: ${text}`));
+  return texts.map((text) => html("p", { class: "notice warn" }, prose(`Warning: ${text}`)));
 }
 
 async function showRows(asked) {
   const response = await request("/api/sql", asked);
   const result = await response.json();
-  const count = result.rows.length;
-  const rows = `${count.toLocaleString("en")} ${count === 1 ? "row" : "rows"}`;
+  const rows = counted(result.rows.length, "row");
   const summary = result.more ? `The first ${rows}. The CSV has more.` : rows;
   return [
     ...warnings(response),
@@ -49,16 +49,33 @@ async function download(asked) {
   return [...warnings(response), html("span", { class: "muted" }, "Saved as tiltyard.csv")];
 }
 
-let latest;
+/** DuckDB ends a message with the line at fault and a caret, which must stay under its word. */
+function mistake({ message }) {
+  const [words, place] = message.split(/\n+(?=LINE \d+:)/);
+  return html("div", { class: "notice error", role: "alert" },
+    prose(words), place && html("pre", { class: "scroll" }, place));
+}
+
+function caretShare(text) {
+  const [line, caret = ""] = text.split("\n");
+  return caret.length / line.length;
+}
+
+const latest = new Map(); // by the place where its answer goes
 
 async function submit(event) {
   event.preventDefault();
-  const asked = (latest = { run: run.value, query: query.value });
+  const [action, place] = event.submitter?.value === "csv" ? [download, saved] : [showRows, answer];
+  const asked = { run: run.value, query: query.value };
+  latest.set(place, asked);
   history.replaceState(null, "", `?${new URLSearchParams(asked)}`);
-  answer.replaceChildren(html("span", { class: "muted" }, "Running…"));
-  const action = event.submitter?.value === "csv" ? download : showRows;
-  const shown = await action(asked).catch((error) => [errorBox(error)]);
-  if (asked === latest) answer.replaceChildren(...shown);
+  saved.replaceChildren();
+  place.replaceChildren(html("span", { class: "muted" }, "Running…"));
+  const shown = await action(asked).catch((error) => [mistake(error)]);
+  if (asked !== latest.get(place)) return;
+  place.replaceChildren(...shown);
+  const line = place.querySelector("pre");
+  line?.scrollTo(line.scrollWidth * caretShare(line.textContent) - line.clientWidth / 2, 0);
 }
 
 form.addEventListener("submit", submit);

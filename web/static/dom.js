@@ -40,8 +40,18 @@ export async function api(path, body) {
   return (await request(path, body)).json();
 }
 
+/** Messages are written for a terminal too, where backticks mark a command or a name. */
+export function prose(message) {
+  return message.split(/(?<!\w)`([^`\n]+)`(?!\w)/)
+    .map((part, index) => (index % 2 ? html("code", {}, part) : part));
+}
+
+export function counted(number, thing, plural = `${thing}s`) {
+  return `${number.toLocaleString("en")} ${number === 1 ? thing : plural}`;
+}
+
 export function errorBox(error) {
-  return html("p", { class: "notice error", role: "alert" }, error.message);
+  return html("p", { class: "notice error", role: "alert" }, prose(error.message));
 }
 
 export function runUrl(name) {

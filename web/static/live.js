@@ -4,7 +4,9 @@
 import { errorBox, request } from "./dom.js";
 import { drawPlots, keepPlotsDrawn } from "./plots.js";
 
-const PAUSE_MS = 2000;
+const [PAUSE_MS, LONGEST_PAUSE_MS] = [2000, 10_000];
+// After a slow answer the pause is so many times as long, which leaves the machine to the games.
+const SLOW_PAUSE = 3;
 const READERS_OWN = ["open", "tabindex"];
 const page = document.querySelector("[data-live]");
 let complaint;
@@ -76,6 +78,8 @@ async function refresh() {
 
 keepPlotsDrawn();
 setTimeout(async function follow() {
+  const began = performance.now();
   if (!document.hidden) await refresh();
-  setTimeout(follow, PAUSE_MS);
+  const pause = SLOW_PAUSE * (performance.now() - began);
+  setTimeout(follow, Math.min(Math.max(PAUSE_MS, pause), LONGEST_PAUSE_MS));
 }, PAUSE_MS);

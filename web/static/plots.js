@@ -41,6 +41,8 @@ export async function drawPlots() {
     const state = [dataset.figure, width, height, getComputedStyle(plot).color].join();
     if (drawn.get(plot) === state) continue;
     drawn.set(plot, state);
+    // An update keeps the legend's old height, though at another width it has other rows.
+    if (plot.layout && plot.layout.width !== width) Plotly.purge(plot);
     const { data, layout } = coloured(dataset.figure);
     const template = { layout: coloured(JSON.stringify(look)) };
     const whole = { ...layout, template, width, height, uirevision: plot.id };
