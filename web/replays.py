@@ -86,7 +86,10 @@ class ReplayFrames:
             told(board, move, self._everyone) if taken else self._forfeit(move)
             for move, taken in zip(moves, legal, strict=True)
         ]
-        return frame(board, with_sequels(board, shown), self._everyone)
+        is_last = step == len(self.game.turns)
+        if is_last:
+            board.conclude(self.game.ending, [seat.rank for seat in self.game.seats])
+        return frame(board, with_sequels(shown, board.sequels()), self._everyone, is_last)
 
     def _forfeit(self, move: Move) -> dict[str, Any]:
         if move.line is not None:

@@ -32,14 +32,18 @@ ENDINGS = {
 }
 
 
+def ending_text(ending: str, white_wins: bool) -> str:
+    winner, loser = COLOURS if white_wins else COLOURS[::-1]
+    return ENDINGS[ending][1].format(winner=winner, loser=loser)
+
+
 def write_pgn(record: Record) -> str:
     sheet, result = Scoresheet(record.options, record.notes), RESULTS[record.scores[WHITE]]
     with contextlib.suppress(Breach):
         for seat, line in record.moves:
             if line is not None:
                 sheet.answer(seat, line)
-    termination, reason = ENDINGS[record.ending]
-    winner, loser = COLOURS if result == "1-0" else COLOURS[::-1]
+    termination, reason = ENDINGS[record.ending][0], ending_text(record.ending, result == "1-0")
     is_set_up = sheet.start != START
     tags = {
         "Event": record.run_id,
@@ -56,7 +60,7 @@ def write_pgn(record: Record) -> str:
         **_time_controls(record),
     }
     head = "".join(f'[{name} "{_escaped(str(value))}"]\n' for name, value in tags.items())
-    words = [*_movetext(sheet, reason.format(winner=winner, loser=loser)), result]
+    words = [*_movetext(sheet, reason), result]
     return f"{head}\n{_wrapped(words)}\n\n"
 
 

@@ -9,11 +9,16 @@ A game called NAME has three files, found by that name. Pentago's are the exampl
 
 The drawing module exports one function, and builds its elements with `draw.js`:
 
-    export function mount(element, { layout, names, play }) { return function show(frame) {} }
+    export function mount(element, { panel, below, layout, names, play }) {
+        return function show(frame) {};
+    }
 
-`element` is empty, and as wide as there is room: 340 to 900 pixels. `layout` is `Board.layout()`,
-and `names` has each seat's player. `play(line)` sends an answer. The page then shows later frames,
-or the reason for a refusal and the same frame again. `show` may be given any frame at any time:
+The three elements are empty. `element` takes the board. It is 340 to 900 pixels wide, and the board
+fits the screen if it is no higher than `var(--board-height)`. `panel` takes the prompt and its
+buttons, and stands beside the board where there is room. `below` takes whatever else there is.
+`layout` is `Board.layout()`, and `names` has each seat's player. `play(line)` sends an answer. The
+page then shows later frames, or the reason for a refusal and the same frame again.
+`show` may be given any frame at any time:
 
     position  `Board.position(viewers)`
     before    the position one step earlier, or null where the page does not have it
@@ -119,6 +124,13 @@ class Board(ABC, Generic[R]):
     def ending(self) -> str:
         """A sentence on why the game is over, where the name of its ending is not enough."""
         return ""
+
+    def conclude(self, ending: str, ranks: Sequence[int | None]) -> None:
+        """A replay's last step is played. This is how the game ended, if the moves do not say."""
+
+    def forced(self, seat: int) -> bytes | None:
+        """The answer of a waiting seat that has nothing to decide. A person is not asked for it."""
+        return None
 
     def choices(self, seat: int) -> Any:
         """The legal answers of a waiting seat, in whatever form the drawing module likes."""

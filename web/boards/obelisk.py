@@ -5,11 +5,14 @@ from typing import Any, ClassVar
 
 from ...ai.genes import Value
 from ...ai.obelisk.protocol import ObeliskReferee, legal_actions
+from ...analytics.wording import counted
+from ...engine.obelisk.loss import WIN_SCORE
 from ...engine.obelisk.state import (
     ATTACK,
     COLUMNS,
     GOAL,
     KINDS,
+    OBELISK,
     read_action,
     rows_of,
     spell_action,
@@ -24,6 +27,10 @@ DEEDS = {
     "Barracks": "builds barracks",
     "Obelisk": "builds an obelisk",
 }
+RANKING = (
+    "Places go by the lowest loss, which weighs obelisks and sacks most, and then barracks, walls "
+    "and soldiers."
+)
 
 
 class ObeliskBoard(Board[ObeliskReferee]):
@@ -66,6 +73,8 @@ class ObeliskBoard(Board[ObeliskReferee]):
     def tell(self, seat: int, line: str, viewers: Collection[int]) -> Told:
         action = read_action(line)
         assert action is not None
+        if action == OBELISK and self.referee.state.defeats[seat] > self._before[seat]["defeats"]:
+            return Told(KINDS[action], "is sacked, and so fails to build an obelisk")
         if action < ATTACK:
             return Told(KINDS[action], DEEDS[KINDS[action]])
         won = self.referee.state.victories[seat] > self._before[seat]["victories"]
@@ -81,10 +90,23 @@ class ObeliskBoard(Board[ObeliskReferee]):
         return not self.referee.state.obelisks[seat]
 
     def ending(self) -> str:
-        if self.referee.outcome().ending != "turn_limit":
-            return ""
-        turns = self.referee.state.max_turns
-        return f"The game has reached its limit of {turns} turns, so holdings rank the players."
+        (scores, turns, ending), sentences = self.referee.outcome(), []
+        if ending == "turn_limit":
+            sentences.append(f"The game has reached its limit of {counted(turns, 'turn')}.")
+        # By seat, and without those who have resigned.
+        losses = {seat: -score for seat, score in enumerate(scores) if score > -WIN_SCORE}
+        winners = [seat for seat in losses if self.referee.state.obelisks[seat] == GOAL]
+        for seat in winners:
+            losses[seat] += WIN_SCORE
+        if len(winners) == 1:
+            sentences.append(f"Planet {winners[0]} has {GOAL} obelisks.")
+            del losses[winners[0]]
+        elif winners:
+            sentences.append(f"{len(winners)} planets have {GOAL} obelisks, and come first.")
+        if len(losses) > 1:
+            each = ", ".join(f"{loss:.2f} for planet {seat}" for seat, loss in losses.items())
+            sentences.append(f"{RANKING} The losses are {each}.")
+        return " ".join(sentences)
 
     def choices(self, seat: int) -> list[str]:
         return [spell_action(action) for action in legal_actions(self.referee.state, seat)]

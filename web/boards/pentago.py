@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from ...ai.genes import Value
 from ...ai.pentago.protocol import PentagoReferee
+from ...analytics.wording import counted
 from ...engine.pentago.notation import write_board, write_move
 from ...engine.pentago.rules import LINE, STARTS, SWAPS, UNFINISHED, play, points
 from . import Board, Told
@@ -36,7 +37,7 @@ class PentagoBoard(Board[PentagoReferee]):
     def headline(self) -> str:
         turn = int(self.referee.state["turn"])
         if not self.referee.waiting():
-            return f"After {turn} moves"
+            return f"After {counted(turn, 'move')}"
         return f"Move {turn + 1}: {('White', 'Black')[turn % 2]}"
 
     def tell(self, seat: int, line: str, viewers: Collection[int]) -> Told:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from ...ai.genes import Value
 from ...ai.risk import notation
 from ...ai.risk.protocol import RiskReferee
+from ...analytics.wording import counted
 from ...engine.jit import Record
 from ...engine.risk import state as s
 from ...engine.risk.board import CONTINENTS, MAP, NAMES, TERRITORIES
@@ -71,7 +72,7 @@ class RiskBoard(Board[RiskReferee]):
     def headline(self) -> str:
         state = self.referee.state
         if not self.referee.waiting():
-            return f"After {state['actions']:,} actions"
+            return f"After {counted(int(state['actions']), 'action')}"
         action, limit = state["actions"] + 1, self.referee.max_actions
         return f"Action {action:,} of at most {limit:,}: {HEADLINES[state['phase']]}"
 
@@ -99,7 +100,7 @@ class RiskBoard(Board[RiskReferee]):
             if s.held_by(before, seat) and not s.held_by(state, seat):
                 yield Sequel(seat, "has no territory left, and is eliminated")
                 if cards := len(_hand(before, seat)):
-                    yield Sequel(actor, f"takes over {cards} {'card' if cards == 1 else 'cards'}")
+                    yield Sequel(actor, f"takes over {counted(cards, 'card')}")
         if not self.referee.waiting():
             if self.ending():
                 yield Sequel(mover, "cannot go on: the game has reached its limit of actions")
@@ -116,9 +117,15 @@ class RiskBoard(Board[RiskReferee]):
         if self.referee.outcome().ending != "action_limit":
             return ""
         return (
-            f"The game has reached its limit of {self.referee.max_actions:,} actions by all seats "
-            "together. That ends it at once, even in mid-turn, as a draw whatever the position."
+            f"The game has reached its limit of {counted(self.referee.max_actions, 'action')} by "
+            "all seats together. That ends it at once, even in mid-turn, as a draw whatever the "
+            "position."
         )
+
+    def forced(self, seat: int) -> bytes | None:
+        """A pass, where there is no set of cards to trade, or no army to attack with or to move."""
+        menu = self.referee.menu
+        return b"pass" if menu["rows"] == 1 and menu["first"][0] == s.NONE else None
 
     def choices(self, seat: int) -> list[list[int]]:
         """The rows of the rules' menu: first, second, and the range of the third. -1 is none."""
@@ -154,7 +161,7 @@ class RiskBoard(Board[RiskReferee]):
             return f"trades three cards for {trade_value(self._before['trades'])} armies"
         if phase == s.ATTACK:
             return self._narrate_roll(first, second)
-        armies = "1 army" if third == 1 else f"{third} armies"
+        armies = counted(third, "army", "armies")
         if phase == s.OCCUPY:
             return f"occupies {NAMES[second]} with {armies}"
         return f"moves {armies} from {NAMES[first]} to {NAMES[second]}, which ends the turn"
@@ -176,7 +183,7 @@ def _hand(state: Record, seat: int) -> list[int]:
 def _income(state: Record, seat: int) -> str:
     owned, armies = state["owners"] == seat, int(state["free"][seat])
     bonuses = {name: bonus for name, bonus, members in CONTINENTS if owned[list(members)].all()}
-    lands = f"for {owned.sum()} {'territory' if owned.sum() == 1 else 'territories'}"
+    lands = f"for {counted(int(owned.sum()), 'territory', 'territories')}"
     if not bonuses:
         return f"gets {armies} armies {lands}"
     parts = (f"a bonus of {bonus} for {name}" for name, bonus in bonuses.items())

@@ -1,12 +1,12 @@
 """A step, as a page is sent it: the answers that were due together, and the position after them."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from ...ai.game import Move
 from ...ai.protocol import Breach
-from . import Board
+from . import Board, Sequel
 
 MAX_SHOWN = 2000  # characters of a program's answer
 
@@ -30,19 +30,21 @@ def told(board: Board[Any], move: Move, viewers: Collection[int]) -> dict[str, A
     return {"seat": move.seat, **board.tell(move.seat, text_of(move.line), viewers)._asdict()}
 
 
-def with_sequels(board: Board[Any], moves: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The moves of the step just played, of which the last carries what came of them."""
-    if moves and (sequels := [sequel._asdict() for sequel in board.sequels()]):
-        return [*moves[:-1], moves[-1] | {"sequels": sequels}]
+def with_sequels(moves: list[dict[str, Any]], sequels: Iterable[Sequel]) -> list[dict[str, Any]]:
+    """The moves of a step, of which the last carries what came of them."""
+    if moves and (found := [sequel._asdict() for sequel in sequels]):
+        return [*moves[:-1], moves[-1] | {"sequels": found}]
     return moves
 
 
-def frame(board: Board[Any], moves: Sequence[Any], viewers: Collection[int]) -> dict[str, Any]:
+def frame(
+    board: Board[Any], moves: Sequence[Any], viewers: Collection[int], is_last: bool
+) -> dict[str, Any]:
     return {
         "moves": moves,
         "position": board.position(viewers),
         "headline": board.headline(),
-        "ending": "" if board.referee.waiting() else board.ending(),
+        "ending": board.ending() if is_last else "",
     }
 
 

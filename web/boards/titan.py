@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from ...ai.genes import Value
 from ...ai.titan import words as w
 from ...ai.titan.protocol import TitanReferee
+from ...analytics.wording import counted
 from ...engine.titan import state as s
 from . import Board, Sequel, Told, titan_choices, titan_sequels, titan_story, titan_view
 
@@ -23,7 +24,7 @@ class TitanBoard(Board[TitanReferee]):
 
     def __init__(self, referee: TitanReferee) -> None:
         super().__init__(referee)
-        self._before, self._line = referee.table.copy(), b""
+        self._before, self._line = referee.game.copy(), b""
 
     def layout(self) -> dict[str, Any]:
         return titan_view.layout()
@@ -40,11 +41,11 @@ class TitanBoard(Board[TitanReferee]):
         return f"Turn {table.turn}{battle}: {decision}"
 
     def answer(self, seat: int, line: bytes) -> None:
-        self._before, self._line = self.referee.table.copy(), line
+        self._before, self._line = self.referee.game.copy(), line
         super().answer(seat, line)
 
     def forfeit(self, seat: int) -> None:
-        self._before, self._line = self.referee.table.copy(), b""
+        self._before, self._line = self.referee.game.copy(), b""
         super().forfeit(seat)
 
     def tell(self, seat: int, line: str, viewers: Collection[int]) -> Told:
@@ -53,7 +54,7 @@ class TitanBoard(Board[TitanReferee]):
 
     def sequels(self) -> Iterator[Sequel]:
         done = self._line.lower().split() == [b"done"]
-        return titan_sequels.sequels(self._before, self.referee.game, done)
+        return titan_sequels.sequels(self._before.table, self.referee.game, done)
 
     def is_out(self, seat: int) -> bool:
         return bool(self.referee.table.seats[seat].fallen)
@@ -61,8 +62,8 @@ class TitanBoard(Board[TitanReferee]):
     def ending(self) -> str:
         if self.referee.game.ending != s.TURN_CAP:
             return ""
-        turns = self.referee.game.max_turns
-        return f"The game has reached its limit of {turns} turns. All who still have a Titan draw."
+        turns = counted(int(self.referee.game.max_turns), "turn")
+        return f"The game has reached its limit of {turns}. All who still have a Titan draw."
 
     def choices(self, seat: int) -> list[dict[str, Any]]:
         return titan_choices.choices(self.referee.game)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from ...engine.jit import Record
 from ...engine.titan import state as s
 from ...engine.titan.battle import BATTLE_TURNS
-from ...engine.titan.battlelands import ATTACKER, DEFENDER, OFF
+from ...engine.titan.battlelands import ATTACKER, DEFENDER, FIELD_LABELS, GROUND, OFF
 from ...engine.titan.legions import owner
 from ...engine.titan.maneuver import side_of
-from ...engine.titan.pieces import KIND_NAMES
+from ...engine.titan.pieces import DRIFT, KIND_NAMES, NATIVES
 from . import Sequel
 from .titan_view import legion_name
 
@@ -17,7 +17,7 @@ def sequels(before: Record, game: Record, done: bool) -> Iterator[Sequel]:
     """`before` is the table on which the answer was given, and `done` whether it was that word."""
     for side, legion in enumerate(before.engagement.legions.tolist()):
         if legion:
-            texts = _losses(before, game, side, done)
+            texts = [*_drift(before, side, done), *_losses(before, game, side, done)]
             yield from (Sequel(owner(legion), text) for text in texts)
     seats = [
         (seat, before.seats[seat], game.table.seats[seat]) for seat in range(before.seat_count)
@@ -28,6 +28,19 @@ def sequels(before: Record, game: Record, done: bool) -> Iterator[Sequel]:
     for seat, then, now in seats:
         if now.score > then.score:
             yield Sequel(seat, f"scores {now.score - then.score} points, and has {now.score}")
+
+
+def _drift(before: Record, side: int, done: bool) -> Iterator[str]:
+    """It harms the pieces of both sides as each maneuver ends."""
+    if not done or before.phase != s.MANEUVERING:
+        return
+    drifts = int(GROUND[before.battle.terrain, DRIFT])
+    for number, (kind, power, spot, hits, _) in enumerate(before.battle.pieces.tolist()):
+        is_exposed = drifts >> spot & 1 and not int(NATIVES[DRIFT]) >> kind & 1
+        if side_of(number) == side and hits < power and is_exposed:
+            harm = "slain by" if hits + 1 == power else "take a hit from"
+            piece = f"{KIND_NAMES[kind]} in {FIELD_LABELS[spot]}"
+            yield f"has the {piece} {harm} the drift, since it is not native there"
 
 
 def _losses(before: Record, game: Record, side: int, done: bool) -> Iterator[str]:

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from ...ai.titan import words as w
+from ...analytics.wording import counted
 from ...engine.jit import Record
 from ...engine.titan import state as s
+from ...engine.titan.battle import carry, strike
 from ...engine.titan.battlelands import NOBODY
 from ...engine.titan.masterboard import TERRAIN, TERRAINS
 from ...engine.titan.pieces import KIND_NAMES
@@ -38,8 +40,9 @@ PASSES = {
 }
 
 
-def tell(before: Record, game: Record, action: s.Action, viewers: Collection[int]) -> Told:
-    """`before` is the table on which the action was taken, and `game` is what it left."""
+def tell(earlier: Record, game: Record, action: s.Action, viewers: Collection[int]) -> Told:
+    """`earlier` is the game in which the action was taken, and `game` is what it left."""
+    before = earlier.table
     verb, subject, target, *_ = action
     line = w.write(w.ACTIONS, action)
     if verb == s.SPLIT and before.actor not in viewers:
@@ -47,7 +50,7 @@ def tell(before: Record, game: Record, action: s.Action, viewers: Collection[int
     elif verb == s.OFFER and not witnessed(before, viewers):
         line, deed = "offer", "offers terms"
     elif verb in (s.STEP, s.STRIKE, s.CARRY):
-        deed = _in_battle(before.battle, game.table.battle, action)
+        deed = _in_battle(earlier, action)
     else:
         deed = _on_masterboard(before, action)
     return Told(line, "; ".join([deed, *_rest(before, game, verb)]))
@@ -83,27 +86,29 @@ def _on_masterboard(table: Record, action: s.Action) -> str:
     return PLAIN[verb]
 
 
-def _in_battle(before: Record, after: Record, action: s.Action) -> str:
-    verb, piece, target, dice, number = action
+def _in_battle(earlier: Record, action: s.Action) -> str:
+    (verb, piece, target, dice, number), before = action, earlier.table.battle
     name = KIND_NAMES[before.pieces[piece].kind]
     if verb == s.STEP:
         return f"moves {name} to {w.FIELD.write(target)}"
+    # The game may have gone on to clear the slain away, so deal the same hits again on a copy.
+    trial = earlier.copy()
+    after = trial.table.battle
     if verb == s.CARRY:
-        return f"carries to {name}{_harm(before.pieces[piece], after.pieces[piece])}"
+        carry(trial.table, piece)
+        return f"carries to {name}: {_harm(before.pieces[piece], after.pieces[piece])}"
+    strike(trial, piece, target, (dice, number))
     dice, number = (dice, number) if dice else blow(before, piece, target, True)
-    enemy = before.pieces[target]
+    enemy, roll = before.pieces[target], f"{counted(dice, 'die', 'dice')} at {number}+"
     harm = _harm(enemy, after.pieces[target])
-    return f"strikes {KIND_NAMES[enemy.kind]} with {name}, {dice} dice at {number}+{harm}"
+    return f"strikes {KIND_NAMES[enemy.kind]} with {name}, {roll}: {harm}"
 
 
 def _harm(before: Record, after: Record) -> str:
-    """Nothing is left to read from a piece that has been taken off. The sequel names the slain."""
-    if not after.kind:
-        return ""
-    hits = after.hits - before.hits
+    hits = int(after.hits - before.hits)
     if after.hits >= after.power:
-        return ": slain"
-    return f": {hits or 'no'} {'hit' if hits == 1 else 'hits'}"
+        return "slain"
+    return counted(hits, "hit") if hits else "no hits"
 
 
 def _rest(before: Record, game: Record, verb: int) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Who can sit down at a table, and what a request for a table comes to."""
 
+import re
 import secrets
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -17,7 +18,7 @@ from ...analytics.errors import RunError
 from ...analytics.store.interface import Store
 from ...analytics.store.manifest import read_manifest
 from ...evolution.inspect.replay import builtin_game_of
-from ...evolution.people.records import Entrant, stamp
+from ...evolution.people.records import WITH_BOT, Entrant, stamp
 from ...evolution.spec.genome_file import CHAMPION, GenomeFile
 from ...runner.catalogue import GAMES, builtin_game
 from ..boards import Board, board_for
@@ -27,6 +28,10 @@ from .table import TableSetup
 SEEDS = 2**31 - 1
 MAX_NAME = 40
 NORMAL = "normal"
+CHAMPION_OF = "champion of "
+# What pages add to a bot's name: its strength, its seat or its number.
+_SUFFIXES = re.compile(r"( \([^()]*\)| ?#\d+)+$")
+_BLANK_LETTERS = "\u115f\u1160\u2800"  # Hangul's fillers, and Braille without dots
 
 
 class SeatRequest(BaseModel):
@@ -78,7 +83,7 @@ def set_up(request: TableRequest, runs: Mapping[str, Store]) -> TableSetup:
         raise InputError(f"{game.name} takes {seats} players, not {len(request.seats)}.")
     available = opponents(game, runs)
     entrants = [_entrant(game, seat, available) for seat in request.seats]
-    people = [entrant.label.casefold() for entrant in entrants if not entrant.bot]
+    people = [_as_read(entrant.label) for entrant in entrants if not entrant.bot]
     if not people:
         raise InputError("a table needs a person. For bots alone, use `tiltyard match`.")
     if len(set(people)) < len(people):
@@ -92,7 +97,7 @@ def set_up(request: TableRequest, runs: Mapping[str, Store]) -> TableSetup:
 
 def _entrant(game: BuiltinGame, seat: SeatRequest, available: Mapping[str, Entrant]) -> Entrant:
     if seat.person is not None:
-        return Entrant(_clean_name(seat.person))
+        return Entrant(_clean_name(seat.person, game))
     # A run may also be named as in its address.
     if not (opponent := available.get(seat.opponent) or available.get(folder_of(seat.opponent))):
         raise unknown("opponent", seat.opponent, available)
@@ -105,11 +110,24 @@ def _entrant(game: BuiltinGame, seat: SeatRequest, available: Mapping[str, Entra
     return replace(opponent, label=f"{opponent.label} ({seat.strength})", genes=genes, source=None)
 
 
-def _clean_name(typed: str) -> str:
+def _clean_name(typed: str, game: BuiltinGame) -> str:
     name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not 0 < len(name) <= MAX_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+    categories, read = {unicodedata.category(c) for c in name}, _as_read(name)
+    is_visible = any(unicodedata.category(c)[0] in "LNPS" for c in read)
+    if len(name) > MAX_NAME or not is_visible or categories & {"Cc", "Cs"}:
         raise InputError(f"give each person a name of 1 to {MAX_NAME} printable characters.")
+    # Ratings and the list of games know a player only by its label.
+    is_bot = _SUFFIXES.sub("", read) in map(str.casefold, game.bots)
+    if is_bot or read.startswith(CHAMPION_OF) or read.endswith(WITH_BOT):
+        raise InputError(f"{name} would be taken for a bot. Choose another name.")
     return name
+
+
+def _as_read(name: str) -> str:
+    """Without what the eye cannot tell apart: letter case, and characters that show nothing."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    shown = (c for c in plain if unicodedata.category(c) != "Cf" and c not in _BLANK_LETTERS)
+    return " ".join("".join(shown).split())
 
 
 def _champions(game: BuiltinGame, runs: Mapping[str, Store]) -> Iterator[Entrant]:
@@ -121,6 +139,6 @@ def _champions(game: BuiltinGame, runs: Mapping[str, Store]) -> Iterator[Entrant
                 if champion.bot and champion.bot in game.bots:
                     encode(game.bots[champion.bot].genes, genes := loose(champion.genes))
                     source = stamp(manifest.run)
-                    yield Entrant(f"champion of {folder_of(name)}", champion.bot, genes, source)
+                    yield Entrant(CHAMPION_OF + folder_of(name), champion.bot, genes, source)
         except (FileNotFoundError, RunError, ValidationError, InputError):
             continue  # it has no champion, or none that today's bots can play

@@ -14,7 +14,7 @@ from ..pages import page
 from ..run_index import Runs
 from . import lineup
 from .saves import Overtaken
-from .screen import Screen
+from .screen import BURST_MOVES, Screen
 from .table import TableSetup
 from .table_manager import TableManager
 
@@ -46,6 +46,8 @@ class Action(BaseModel):
     answers: int
     line: str = Field(default="", max_length=MAX_LINE, pattern=r"^[ -~]*$")
     stretch: str | None = None
+    most: int = Field(default=BURST_MOVES, ge=1, le=BURST_MOVES)  # answers for `run_bots`
+    has_log: bool = False  # whether the page needs only the log's steps after `answers`
 
 
 @router.get("/play")
@@ -84,11 +86,12 @@ def lobby(runs: Runs, manager: Tables) -> Response:
         }
         for name, board in lineup.playable().items()
     ]
-    tables = [
-        {"id": id, "answers": len(saved.moves), **_public(saved.setup)}
-        for id, saved in manager.unfinished().items()
-    ]
-    return JSONResponse({"games": games, "tables": tables})
+    return JSONResponse({"games": games, "tables": _unfinished(manager)})
+
+
+@router.get("/api/tables")
+def tables(manager: Tables) -> Response:
+    return JSONResponse({"tables": _unfinished(manager)})
 
 
 @router.post("/api/play")
@@ -112,7 +115,7 @@ def act(id: str, action: Action, manager: Tables) -> Response:
         if action.answers != len(screen.table.moves) and not screen.table.deserted:
             raise Overtaken
         _carry_out(action, screen)
-        view = screen.view()
+        view = screen.view(action.answers if action.has_log else 0)
     return JSONResponse(view | {"result": manager.result(id)})
 
 
@@ -127,7 +130,7 @@ def _carry_out(action: Action, screen: Screen) -> None:
         case "look":
             screen.look()
         case "run_bots":
-            screen.play_bots()
+            screen.play_bots(action.most)
         case "take_back":
             screen.table.end_stretches()
         case _ if screen.seat is None:
@@ -138,6 +141,13 @@ def _carry_out(action: Action, screen: Screen) -> None:
             screen.table.take(None)
         case "hand_over":
             screen.table.hand_over(action.stretch)
+
+
+def _unfinished(manager: TableManager) -> list[dict[str, Any]]:
+    return [
+        {"id": id, "answers": len(saved.moves), **_public(saved.setup)}
+        for id, saved in manager.unfinished().items()
+    ]
 
 
 def _public(setup: TableSetup) -> dict[str, Any]:

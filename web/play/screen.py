@@ -9,7 +9,8 @@ from ...ai.game import Move
 from ..boards.steps import frame, told, with_sequels
 from .table import PlayTable, TableSetup
 
-LOG_STEPS = 40
+# Enough for a few rounds of Risk, in which each army that is placed is a step.
+LOG_STEPS = 1000
 # Bots play in short bursts, so that the page can show their moves as they come.
 BURST_SECONDS, BURST_MOVES = 0.25, 60
 
@@ -24,13 +25,14 @@ class Screen:
         self._everyone = tuple(range(len(setup.seats)))
         self._shared = table.board.secrets and len(table.people) > 1
         self._looking: int | None = None if self._shared else table.people[0]
-        self._log: deque[dict[Viewers, list[Any]]] = deque(maxlen=LOG_STEPS)
+        # For each step: the table's answers at its end, and its moves as each audience knows them.
+        self._log: deque[tuple[int, dict[Viewers, list[Any]]]] = deque(maxlen=LOG_STEPS)
         self._frames: list[dict[str, Any]] = []
-        self._followed = True  # until the last person is out
-        table.on_step = self._note
+        table.on_step = self._write_log
         for move in moves[-LOG_STEPS:]:
             table.take(move.line)
-        self._frames.clear()
+        self._followed = not table.deserted  # until the last person is out
+        table.on_step = self._note
 
     @property
     def seat(self) -> int | None:
@@ -43,9 +45,9 @@ class Screen:
         if self._shared and self.table.person_due is not None:
             self._looking = self.table.person_due
 
-    def play_bots(self) -> None:
+    def play_bots(self, most: int = BURST_MOVES) -> None:
         table, until = self.table, time.monotonic() + BURST_SECONDS
-        for _ in range(BURST_MOVES):
+        for _ in range(most):
             if table.due is None or table.person_due is not None or time.monotonic() > until:
                 return
             deserted = table.deserted
@@ -53,19 +55,24 @@ class Screen:
             if table.deserted and not deserted:  # the person should hear of it at once
                 return
 
-    def view(self) -> dict[str, Any]:
-        """The table now. `frames` are the steps since the last view."""
+    def view(self, logged: int = 0) -> dict[str, Any]:
+        """The table now. `frames` are the steps since the last view.
+
+        `log` leaves out the first `logged` answers, unless its reader may have changed.
+        """
         table, board, due = self.table, self.table.board, self.table.person_due
         if self._shared and due not in (None, self._looking):
             self._looking = None
         frames, self._frames = self._frames, []
         seat, viewers = self.seat, self._viewers()
-        log = [step[viewers] for step in self._log]
+        logged = 0 if self._shared or table.due is None else logged
+        latest = self._log[-1][1][viewers] if self._log else []
         return {
             "answers": len(table.moves),
             "frames": frames,
-            "now": frame(board, log[-1] if log else [], viewers) | {"viewers": viewers},
-            "log": log,
+            "now": self._frame(latest),
+            "log": [step[viewers] for answers, step in self._log if answers > logged],
+            "logged": logged,
             "due": table.due,
             "bots_due": table.due is not None and due is None,
             "hand_over_to": due if seat is None else None,
@@ -74,7 +81,7 @@ class Screen:
             "stretches": [] if seat is None else list(board.stretches(seat)),
             "warnings": {} if seat is None else board.warnings(seat),
             "handed": list(table.handed().items()),
-            "out": table.out,
+            "out": table.known_out,
             "deserted": table.deserted,
         }
 
@@ -83,17 +90,24 @@ class Screen:
             return self._everyone
         return () if self._looking is None else (self._looking,)
 
+    def _frame(self, moves: list[Any]) -> dict[str, Any]:
+        viewers, is_last = self._viewers(), self.table.due is None
+        return frame(self.table.board, moves, viewers, is_last) | {"viewers": viewers}
+
     def _note(self, step: list[Move]) -> None:
+        self._write_log(step)
+        if self._followed:
+            self._frames.append(self._frame(self._log[-1][1][self._viewers()]))
+        self._followed = not self.table.deserted
+
+    def _write_log(self, step: list[Move]) -> None:
         """A board can tell only of its latest step, so do that now for whoever may look later."""
-        board, viewers = self.table.board, self._viewers()
-        audiences = [self._everyone]
+        board, audiences = self.table.board, [self._everyone]
         if board.secrets:
             audiences += [(), *((seat,) for seat in self.table.people)]
+        sequels = list(board.sequels())
         entry = {
-            seats: with_sequels(board, [told(board, move, seats) for move in step])
+            seats: with_sequels([told(board, move, seats) for move in step], sequels)
             for seats in audiences
         }
-        self._log.append(entry)
-        if self._followed:
-            self._frames.append(frame(board, entry[viewers], viewers) | {"viewers": viewers})
-        self._followed = not self.table.deserted
+        self._log.append((len(self.table.moves), entry))

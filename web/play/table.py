@@ -50,12 +50,22 @@ class PlayTable:
 
     @property
     def person_due(self) -> int | None:
-        return self.due if self.due in self.people and self.due not in self._handed else None
+        """The person who has to decide now."""
+        seat = self.due
+        if seat is None or seat not in self.people or seat in self._handed:
+            return None
+        return None if self.board.forced(seat) else seat
 
     @property
     def out(self) -> list[int]:
         """The people who have resigned or been eliminated."""
         return [seat for seat in self.people if seat in self._resigned or self.board.is_out(seat)]
+
+    @property
+    def known_out(self) -> list[int]:
+        """Like any answer, a resignation is secret while others have yet to answer in its step."""
+        secret = [] if self.deserted else [move.seat for move in self.moves[self._step_began :]]
+        return [seat for seat in self.out if seat not in secret]
 
     @property
     def deserted(self) -> bool:
@@ -79,7 +89,11 @@ class PlayTable:
         return {seat: name for seat, (name, _) in self._handed.items()}
 
     def play_bot(self) -> None:
+        """Give the answer that is due: a bot's, or one that a person has no choice about."""
         seat = self._due[0]
+        if seat in self.people and seat not in self._handed and (line := self.board.forced(seat)):
+            self.take(line)
+            return
         prompts = self._prompts[seat]
         if speaker := self._speakers.get(seat):
             prompt = prompts[-1]

@@ -24,6 +24,7 @@ FINISHED_KEPT = 20
 # Between two bursts of a game that the server plays out, so that requests get their turn.
 BREATH_SECONDS = 0.02
 RETRY_SECONDS = 5
+ENDED = "That game has ended already, and is stored and rated."
 
 
 @dataclass
@@ -77,7 +78,10 @@ class TableManager:
         return None if id in self._saves.ids() else results.replay_url(self._index, id)
 
     def abandon(self, id: str) -> None:
-        with self._place(id).lock:
+        """Refused for a game that has been stored, whichever server has finished it."""
+        with self._places.get(id, Place()).lock:
+            if id not in self._saves.ids():
+                raise HTTPException(409, ENDED) if self.replay_url(id) else Gone()
             self._saves.remove(id)
             self._places.pop(id, None)
 

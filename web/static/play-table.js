@@ -1,17 +1,19 @@
 // A table. The server holds the game: this page shows its views, and sends what is clicked.
 
-import { button, html, refill } from "./boards/draw.js";
+import { button, counted, html, refill } from "./boards/draw.js";
 import { holdBriefly, pressedByMouse } from "./boards/presses.js";
 import {
-  dot, inWords, mountBoard, moveLines, openStage, pause, rankBadge, showPlayers, speedChooser,
-  titleOf,
+  BoardArea, card, dot, failure, inWords, openStage, outcome, pause, placeOf, rankBadge,
+  showPlayers, speedChooser, stage, titleOf,
 } from "./boards/stage.js";
-import { api, errorBox, request } from "./dom.js";
+import { api, errorBox, prose, request } from "./dom.js";
+import { Log } from "./play-log.js";
 
 const address = `/api${location.pathname}`;
 const main = openStage();
 const SPEEDS = { "Show each move": 1, "Quick moves": 5, "Skip to my turn": Infinity };
 const SPEED_KEY = "tiltyard-pace";
+const TAKE_BACK = "Take over from the bot";
 
 const sameViewers = (frame, other) => String(frame?.viewers) === String(other?.viewers);
 
@@ -19,7 +21,7 @@ function ratingLine({ mu, sigma, games, assisted }) {
   const rating = `${mu.toFixed(1)} ± ${(1.96 * sigma).toFixed(1)} (95%)`;
   return html("small", {}, assisted
     ? `The bot gave most answers, so this game counts for “${assisted}”, and not as their own.`
-    : `Rated ${rating} after ${games} ${games === 1 ? "game" : "games"}`);
+    : `Rated ${rating} after ${counted(games, "game")}`);
 }
 
 /** If the game has been finished elsewhere, this page's address now leads to its replay. */
@@ -34,48 +36,47 @@ class Table {
   betrayed = null; // the seat on whose secret choice the pointer still rests
   drawn = null; // the frame on screen
   lingering = null; // resolves once that frame has had its time
+  stopLingering = null;
 
   headline = html("h2", { class: "headline" });
   status = html("span", { role: "status" });
-  board = html("div", { class: "board" });
+  area = new BoardArea();
   actions = html("div", { class: "row actions" });
   problem = html("div");
   result = html("div");
   out = html("div", { class: "out", "aria-live": "polite" });
   curtain = html("div");
   players = html("ul", { class: "players" });
-  log = html("ol", { class: "log" });
+  takeBack = button(TAKE_BACK, () => this.#askBack(), { class: "primary" });
   speed = speedChooser("Pace of the bots", SPEEDS);
 
   constructor(view) {
     this.view = view;
     this.names = view.seats.map((seat) => seat.name);
+    this.isPerson = view.seats.map((seat) => seat.person);
+    this.log = new Log(this.names);
     this.stepSeconds = view.board.step_seconds;
   }
 
   async open() {
     const { game, board } = this.view;
     document.title = `${titleOf(game)} · Tiltyard`;
-    refill(main, html("div", { class: "stack" },
-      html("div", { class: "row heading" },
-        html("h1", {}, titleOf(game)), html("a", { href: "/play" }, "All games")),
-      html("div", { class: "stage" },
-        html("div", { class: "card stack scene" },
-          this.result, this.out,
-          html("div", { class: "row status" }, this.headline, this.status),
-          this.problem, this.board, this.actions, this.curtain),
-        html("div", { class: "stack" },
-          html("section", { class: "card" }, html("h2", {}, "Players"), this.players),
-          html("section", { class: "card" }, html("h2", {}, "Moves"), this.log),
-          this.speed))));
+    refill(main, stage({
+      heading: [html("h1", {}, titleOf(game)), html("a", { href: "/play" }, "All games")],
+      scene: [this.area.board, this.curtain],
+      below: this.area.below,
+      prompt: [this.result, this.out, html("div", { class: "status" }, this.headline, this.status),
+        this.problem, this.area.panel],
+      actions: this.actions,
+      cards: [card("Players", this.players), card("Moves", this.log.element), this.speed],
+    }));
     this.speed.value = localStorage.getItem(SPEED_KEY) ?? 1;
     this.speed.onchange = () => localStorage.setItem(SPEED_KEY, this.speed.value);
     const play = (line) => {
       const warning = !this.busy && this.view.warnings[line];
       if (!warning || confirm(warning)) this.act({ do: "play", line });
     };
-    this.show = await mountBoard(this.board, game,
-      { layout: board.layout, names: this.names, play });
+    this.show = await this.area.mount(game, { layout: board.layout, names: this.names, play });
     this.#settle(false);
     await this.act(null);
   }
@@ -87,11 +88,9 @@ class Table {
     this.lingering = null;
     refill(this.problem);
     try {
-      this.betrayed = action?.do === "play" && pressedByMouse() ? this.view.seat : null;
+      this.betrayed = action && pressedByMouse() ? this.view.seat : null;
       if (action) await this.#send(action);
-      while (this.view.bots_due) {
-        await this.#send({ do: this.wantsBack ? "take_back" : "run_bots" });
-      }
+      while (this.view.bots_due) await this.#send(await this.#nextForBots());
     } catch (error) {
       refill(this.problem, errorBox(error));
       this.view = await api(address).catch(() => followToReplay().then(() => this.view));
@@ -101,9 +100,26 @@ class Table {
     this.busy = main.ariaBusy = this.wantsBack = false;
   }
 
+  /** While a person may want their seat back, the server must not play ahead of the screen. */
+  async #nextForBots() {
+    const inStep = this.view.handed.length > 0 && this.speed.value !== "Infinity";
+    if (inStep && !this.wantsBack) {
+      await Promise.race([this.lingering, new Promise((stop) => (this.stopLingering = stop))]);
+    }
+    if (this.wantsBack) return { do: "take_back" };
+    return inStep ? { do: "run_bots", most: 1 } : { do: "run_bots" };
+  }
+
+  #askBack() {
+    this.wantsBack = true;
+    refill(this.takeBack, "Taking over…").ariaDisabled = true;
+    this.stopLingering?.();
+  }
+
   async #send(action) {
     if (action.do === "take_back") this.wantsBack = false;
-    const view = await api(address, { ...action, answers: this.view.answers });
+    const view = await api(address, { ...action, answers: this.view.answers, has_log: true });
+    if (view.logged) view.log = [...this.view.log, ...view.log];
     if (view.frames.length) this.betrayed = null; // the step has closed, and all is in the open
     this.#drawOut(view);
     // The last step is drawn together with the choices that follow it.
@@ -114,7 +130,7 @@ class Table {
       if (this.speed.value === "Infinity") continue;
       await this.lingering;
       this.#draw(frame, true, null);
-      this.#drawLog(log);
+      this.log.show(log);
     }
     if (last || view.frames.length) await this.lingering;
     this.view = view;
@@ -132,11 +148,6 @@ class Table {
     refill(this.headline, frame.headline);
   }
 
-  #drawLog(steps) {
-    const entries = steps.map((moves) => html("li", {}, moveLines(moves, this.names)));
-    refill(this.log, entries.reverse()).scrollTop = 0;
-  }
-
   #drawOut({ out, deserted, due }) {
     const lines = out.map((seat) => `${this.names[seat]}, you are out of the game.`);
     if (deserted && due !== null) {
@@ -150,30 +161,40 @@ class Table {
 
   /** Show the table as the server last gave it. */
   #settle(isNext) {
-    const { now, log, due, seat, result, hand_over_to: next } = this.view;
+    const { now, log, due, result, hand_over_to: next } = this.view;
     this.#draw(now, isNext, this.view);
-    this.#drawLog(log);
+    this.log.show(log);
     showPlayers(this.players, this.names, [due], (seat) => this.#standing(seat));
-    const doing = seat !== null ? ", your move" : next !== null ? " is next" : " is thinking…";
-    refill(this.status, due !== null && [dot(due), html("b", {}, this.names[due]), doing]);
-    refill(this.actions, this.#buttons());
+    refill(this.status, due !== null && [dot(due), html("b", {}, this.names[due]), this.#doing()]);
+    this.#drawActions();
     refill(this.result, result && this.#verdict(result));
     this.#drawOut(this.view);
     this.#drawCurtain(next);
-    // What a person must not miss stands above the board, which may have been scrolled past.
+    // What a person must not miss may have been scrolled past.
     if (result) this.result.scrollIntoView({ block: "nearest" });
     if (!this.view.bots_due) holdBriefly();
   }
 
-  #buttons() {
-    const { seat, stretches, handed } = this.view;
-    const takeBack = handed.length > 0 &&
-      button("Take over from the bot", () => (this.wantsBack = true));
-    if (seat === null) return this.view.bots_due && takeBack;
+  #doing() {
+    const { due, seat, handed, hand_over_to: next } = this.view;
+    if (seat !== null) return ", your move";
+    if (next !== null) return " is next";
+    if (new Map(handed).has(due)) return ", a bot is playing for you";
+    return this.isPerson[due] ? " has nothing to choose" : " is thinking…";
+  }
+
+  #drawActions() {
+    const { seat, stretches, handed, bots_due: botsDue } = this.view;
+    if (botsDue && handed.length > 0) {
+      if (this.takeBack.isConnected) return; // a button that is replaced in mid-click loses it
+      refill(this.takeBack, TAKE_BACK).ariaDisabled = false;
+      return refill(this.actions, this.takeBack);
+    }
     const resign = () => confirm("Resign this game?") && this.act({ do: "resign" });
     const handOver = (stretch) => button(`Bot plays ${stretch ?? "this move"}`,
       () => this.act({ do: "hand_over", stretch }));
-    return [[null, ...stretches].map(handOver), button("Resign", resign)];
+    refill(this.actions,
+      seat !== null && [[null, ...stretches].map(handOver), button("Resign", resign)]);
   }
 
   #standing(seat) {
@@ -188,13 +209,18 @@ class Table {
   }
 
   #verdict({ ranks, ending, run, game_id: gameId, error }) {
-    const winners = this.names.filter((_, seat) => ranks[seat] === 1);
+    const people = [...ranks.keys()].filter((seat) => this.isPerson[seat]);
+    const behind = people.filter((seat) => ranks[seat] > 1);
+    const places = behind.map((seat) => `${this.names[seat]} is ${placeOf(ranks[seat])}.`);
+    const hasWinner = ranks.filter((rank) => rank === 1).length === 1;
+    const tone = behind.length === people.length ? "bad" : hasWinner ? "good" : "";
     const link = (href, label) => html("a", { class: "button", href }, label);
-    return html("div", { class: `notice row result ${error ? "error" : "good"}` },
+    return html("div", { class: `notice row result ${error ? "error" : tone}` },
       html("div", {},
-        html("h2", {}, winners.length === 1 ? `${winners[0]} wins` : "A draw"),
+        html("h2", {}, outcome(this.names, ranks)),
+        ranks.length > 2 && html("div", {}, places.join(" ")),
         html("span", { class: "muted" },
-          error ?? (this.view.now.ending || `Ending: ${inWords(ending)}`))),
+          error ? prose(error) : this.view.now.ending || `Ending: ${inWords(ending)}`)),
       html("div", { class: "row" },
         error ? button("Try again", () => location.reload())
           : [link(`${run}/games/${gameId}`, "Replay"), link(run, "Ratings")],
@@ -228,7 +254,5 @@ refill(main, html("p", { class: "empty" },
 try {
   await new Table(await api(address)).open();
 } catch (error) {
-  refill(main, html("div", { class: "card empty" },
-    html("h1", {}, "This game cannot be shown"), html("p", { role: "alert" }, error.message),
-    html("a", { class: "button", href: "/play" }, "All games")));
+  refill(main, failure(error, "/play", "All games"));
 }

@@ -6,9 +6,12 @@ import { api, errorBox } from "./dom.js";
 
 const PERSON = "";
 const LAST_SEED = 2 ** 31 - 2;
+const PAUSE_MS = 2000;
 const NAME_KEY = "tiltyard-name";
 const main = openStage();
 const openTables = html("section", { class: "card stack open-tables" });
+const tableProblem = html("div");
+let listed = null; // the ids of the tables on screen
 
 function chooser(label, entries, chosen, onchange, attributes = {}) {
   const options = entries.map(([value, text, title]) =>
@@ -136,27 +139,45 @@ function gameChooser(games, place) {
   return html("div", { class: "games" }, cards);
 }
 
+/** The game may have ended since it was listed, in another tab or among its bots. */
+async function abandon(id) {
+  try {
+    const isOpen = (await updateTables()).some((table) => table.id === id);
+    if (isOpen && !confirm("Abandon this game? It will not be stored or rated.")) return;
+    await api(`/api/play/${id}/abandon`, {}); // if it has ended, the refusal says so
+    refill(tableProblem);
+    await updateTables();
+  } catch (error) {
+    refill(tableProblem, errorBox(error));
+  }
+}
+
 function openTable({ id, game, seats, began }) {
-  const abandon = async () => {
-    if (!confirm("Abandon this game? It will not be stored or rated.")) return;
-    await api(`/api/play/${id}/abandon`, {}).then(() => api("/api/play"))
-      .then(showTables, showProblem);
-  };
   const when = new Date(began).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return html("div", { class: "row" },
     html("span", { class: "names" },
       html("b", {}, titleOf(game)), `: ${seats.map((seat) => seat.name).join(", ")} `,
       html("span", { class: "muted" }, `· ${when}`)),
     html("span", { class: "row" },
-      html("a", { class: "button", href: `/play/${id}` }, "Continue"), button("Abandon", abandon)));
+      html("a", { class: "button", href: `/play/${id}` }, "Continue"),
+      button("Abandon", () => abandon(id))));
 }
 
 const showProblem = (error) => main.prepend(errorBox(error));
 
 function showTables({ tables }) {
-  refill(openTables, html("h2", {}, "Games under way"),
+  const ids = String(tables.map(({ id }) => id));
+  if (ids === listed) return;
+  listed = ids;
+  refill(openTables, html("h2", {}, "Games under way"), tableProblem,
     tables.length ? tables.map(openTable) : html("span", { class: "muted" },
       "None. A game that you leave waits here, and one that you finish is stored and rated."));
+}
+
+async function updateTables() {
+  const answer = await api("/api/tables");
+  showTables(answer);
+  return answer.tables;
 }
 
 async function showLobby() {
@@ -169,3 +190,7 @@ async function showLobby() {
 // The Back button may bring this page out of the browser's memory, with its form already sent.
 addEventListener("pageshow", (event) => event.persisted && showLobby().catch(showProblem));
 await showLobby().catch(showProblem);
+setTimeout(async function follow() {
+  if (!document.hidden) await updateTables().catch(() => {}); // the next click will say why
+  setTimeout(follow, PAUSE_MS);
+}, PAUSE_MS);

@@ -1,11 +1,11 @@
 // The replay viewer. Step N is the position after N steps, and `?step=N` links to it.
 
-import { button, html, refill, svg } from "./boards/draw.js";
+import { button, counted, html, refill, svg } from "./boards/draw.js";
 import {
-  dot, inWords, mountBoard, moveLines, openStage, pause, rankBadge, showPlayers, speedChooser,
-  titleOf,
+  BoardArea, card, dot, failure, inWords, moveLines, openStage, outcome, pause, rankBadge,
+  showPlayers, speedChooser, stage, titleOf,
 } from "./boards/stage.js";
-import { api, errorBox, runUrl } from "./dom.js";
+import { api, errorBox, prose, runUrl } from "./dom.js";
 
 const [, , escapedRun, , gameId] = location.pathname.split("/");
 const run = decodeURIComponent(escapedRun);
@@ -17,6 +17,7 @@ const SPEEDS = { "½×": 0.5, "1×": 1, "2×": 2, "4×": 4, "16×": 16, "64×": 
 const FASTEST_ANIMATED = 2;
 const SHORTEST_FRAME = 0.04; // seconds. Faster play skips steps
 const LOG_STEPS = 30;
+const ADDRESS_MS = 400; // browsers limit how often the address may change
 const ICONS = {
   first: "M2 2h2v12H2zM14 2v12L5 8z",
   back: "M11 2v12L4 8z",
@@ -58,10 +59,11 @@ class Viewer {
   shown = null;
   playing = null; // a token for the playback under way
   #drawing = null;
+  #addressTimer = null;
 
   headline = html("h2", { class: "headline" });
-  ending = html("p", { class: "notice", hidden: true });
-  board = html("div", { class: "board" });
+  ending = html("div", { class: "notice result", hidden: true });
+  area = new BoardArea();
   text = html("pre", { class: "position", hidden: true });
   players = html("ul", { class: "players" });
   log = html("ol", { class: "log" });
@@ -149,11 +151,21 @@ class Viewer {
         this.#draw(step, first, await this.frames.between(first, step));
       }
       refill(this.problem);
-      if (!this.playing) history.replaceState(null, "", `?step=${this.shown}`);
+      this.#updateAddress();
     } catch (error) {
       this.#setPlaying(null);
       refill(this.problem, errorBox(error));
     }
+  }
+
+  #updateAddress() {
+    const write = () => {
+      clearTimeout(this.#addressTimer);
+      this.#addressTimer = null;
+      history.replaceState(null, "", `?step=${this.shown}`);
+    };
+    if (this.playing) this.#addressTimer ??= setTimeout(write, ADDRESS_MS);
+    else write();
   }
 
   #draw(step, first, frames) {
@@ -163,9 +175,13 @@ class Viewer {
     const before = frames.at(-2)?.position ?? null;
     this.show?.({ position, before, moves, animate, seat: null, choices: null });
     this.shown = step;
-    refill(this.headline, headline || "Moves");
+    refill(this.headline, headline || `Step ${step}`);
     refill(this.text, text).hidden = !text;
-    refill(this.ending, ending).hidden = !ending;
+    this.ending.hidden = step < this.game.steps;
+    refill(this.ending, !this.ending.hidden && [
+      html("h2", {}, outcome(this.names, this.game.seats.map((seat) => seat.rank))),
+      html("span", { class: "muted" }, ending || `Ending: ${inWords(this.game.ending)}`),
+    ]);
     refill(this.counter, `${step} / ${this.game.steps}`);
     showResults(this.players, this.game, moves.length === 1 ? [moves[0].seat] : []);
     const entries = frames.map((frame, index) => this.#logEntry(first + index, frame, step));
@@ -192,15 +208,24 @@ function showResults(list, { seats }, active) {
   return list;
 }
 
-const card = (title, ...body) => html("section", { class: "card" }, html("h2", {}, title), body);
-
 function heading(game) {
   const seed = game.seed === null ? "" : ` · seed ${game.seed}`;
-  const length = game.turns ? ` · ${game.turns.toLocaleString("en")} turns` : "";
-  return html("div", { class: "row heading" },
+  const length = game.turns ? ` · ${counted(game.turns, "turn")}` : "";
+  return [
     html("h1", {}, `${titleOf(game.game)}, game ${gameId}`),
     html("span", { class: "muted" }, html("a", { href: runUrl(run) }, folder),
-      `${seed}${length} · ending: ${inWords(game.ending)}`));
+      `${seed}${length} · ending: ${inWords(game.ending)}`),
+  ];
+}
+
+/** A control that keeps the focus after a click would take Space and the arrows for itself. */
+function releaseClickedControls() {
+  let byPointer = false;
+  addEventListener("pointerdown", () => (byPointer = true), true);
+  addEventListener("keydown", () => (byPointer = false), true);
+  const release = (selector) => ({ target }) => byPointer && target.closest(selector)?.blur();
+  main.addEventListener("click", release("button, summary"), true);
+  main.addEventListener("change", release("select"));
 }
 
 function details({ notes, stderr, seats }) {
@@ -216,37 +241,41 @@ function details({ notes, stderr, seats }) {
   ];
 }
 
-function layOut(game, scene, beside) {
-  const remarks = game.remarks.join(" ");
+function layOut(game, parts) {
   refill(main, html("div", { class: "stack replay" },
-    heading(game),
-    game.changed && game.steps > 0 && html("p", { class: "notice warn" }, remarks),
-    html("div", { class: "stage" },
-      html("div", { class: "card stack scene" }, scene), html("div", { class: "stack" }, beside)),
+    game.changed && game.steps > 0 && html("p", { class: "notice warn" }, remarks(game)),
+    stage({ heading: heading(game), ...parts }),
     details(game)));
 }
 
+const remarks = (game) => prose(game.remarks.join(" "));
+
 function showWithoutMoves(game) {
-  const reason = html("div", { class: "empty" },
-    html("h2", {}, "This game cannot be replayed"), game.remarks.join(" "));
-  layOut(game, reason, card("Players", showResults(html("ul", { class: "players" }), game, [])));
+  layOut(game, {
+    scene: html("div", { class: "empty" },
+      html("h2", {}, "This game cannot be replayed"), remarks(game)),
+    cards: card("Players", showResults(html("ul", { class: "players" }), game, [])),
+  });
 }
 
 async function showViewer(game) {
   const viewer = new Viewer(game);
   const linked = Number.parseInt(new URLSearchParams(location.search).get("step"));
   viewer.wanted = linked >= 0 ? linked : game.board ? 0 : 1;
-  const source = game.changed ? "" : game.remarks.join(" ");
   const keys = html("p", { class: "muted keys" },
     "← → step, with Shift by ten · Space plays · Home and End · the address links to this step");
-  layOut(game,
-    [viewer.headline, viewer.text, game.board ? viewer.board : viewer.log, viewer.controls(), keys,
-      viewer.ending, viewer.problem],
-    [card("Players", viewer.players), game.board && card("Moves", viewer.log),
-      source && html("small", { class: "muted" }, source)]);
+  // The controls come first, so that nothing which changes with the step can move them.
+  layOut(game, {
+    scene: [viewer.controls(), viewer.text, game.board ? viewer.area.board : viewer.log],
+    below: viewer.area.below,
+    prompt: [viewer.headline, viewer.ending, viewer.problem, viewer.area.panel],
+    cards: [card("Players", viewer.players), game.board && card("Moves", viewer.log), keys,
+      !game.changed && html("small", { class: "muted" }, remarks(game))],
+  });
+  releaseClickedControls();
   if (game.board) {
     const settings = { layout: game.board.layout, names: viewer.names, play: null };
-    viewer.show = await mountBoard(viewer.board, game.game, settings);
+    viewer.show = await viewer.area.mount(game.game, settings);
   }
   addEventListener("keydown", (event) => viewer.onKey(event));
   viewer.shown = null; // a step that was chosen while the board loaded has yet to be drawn on it
@@ -259,7 +288,5 @@ try {
   const game = await api(address);
   await (game.steps ? showViewer(game) : showWithoutMoves(game));
 } catch (error) {
-  refill(main, html("div", { class: "card empty" },
-    html("h1", {}, "This game cannot be shown"), html("p", { role: "alert" }, error.message),
-    html("a", { class: "button", href: runUrl(run) }, "Back to the run")));
+  refill(main, failure(error, runUrl(run), "Back to the run"));
 }

@@ -22,8 +22,9 @@ export function lens(...maps) {
   return { frame, toggle };
 }
 
-/** Who acted last, and how. */
+/** Who acted last and how, and what came of it. */
 export function caption({ moves }, names) {
   const move = moves.at(-1);
-  return move && [html("strong", { class: `seat-${move.seat}` }, names[move.seat]), " ", move.text];
+  return move && [move, ...(move.sequels ?? [])].map(({ seat, text }, index) =>
+    [index > 0 && ". ", html("strong", { class: `seat-${seat}` }, names[seat]), " ", text]);
 }

@@ -22,7 +22,7 @@ const PIECES = {
 const nameOf = (square) => FILES[square % 8] + (8 - (square >> 3));
 const squareOf = (name) => FILES.indexOf(name[0]) + 8 * (8 - name[1]);
 
-export function mount(element) {
+export function mount(element, { panel }) {
   let [flipped, shown] = [false, null];
   const board = svg("svg", { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "group", "aria-label": "Chessboard" });
   const fen = html("code", { class: "fen" });
@@ -30,7 +30,8 @@ export function mount(element) {
     flipped = !flipped;
     show({ ...shown, animate: false });
   });
-  element.append(board, html("p", { class: "row hint" }, flip, fen));
+  element.append(board);
+  panel.append(html("p", { class: "hint" }, flip, fen));
 
   function corner(square) {
     const at = flipped ? 63 - square : square;
@@ -57,17 +58,16 @@ export function mount(element) {
   function show(frame) {
     shown = frame;
     const { squares, check } = frame.position;
-    const line = frame.moves[0]?.line;
-    const [from, to] = line ? [squareOf(line), squareOf(line.slice(2))] : [];
+    const paths = frame.moves[0]?.line ? frame.position.paths.map((path) => path.map(squareOf)) : [];
     const pieces = SQUARES.map((square) => squares[square] !== "." && piece(squares[square], square));
     refill(board,
       svg("rect", { class: "frame", width: SIZE, height: SIZE, rx: 10 }),
       SQUARES.map((square) => tile(square, (square + (square >> 3)) % 2 ? "dark" : "light")),
-      line && [tile(from, "moved"), tile(to, "moved")],
+      [...new Set(paths.flat())].map((square) => tile(square, "moved")),
       check && tile(squareOf(check), "check"),
       labels(), pieces);
     refill(fen, frame.position.fen);
-    if (frame.animate && pieces[to]) {
+    for (const [from, to] of frame.animate ? paths : []) {
       const [x, y] = [corner(from).x - corner(to).x, corner(from).y - corner(to).y];
       board.append(pieces[to]);
       glide(pieces[to], { translate: [`${x}px ${y}px`, "0 0"] }, { duration: 200 });

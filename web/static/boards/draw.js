@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 
-export { html, svg } from "../dom.js";
+export { counted, html, svg } from "../dom.js";
 
 /** Replace an element's children. As in `html`, lists are flattened, and null and false dropped. */
 export function refill(element, ...children) {

@@ -1,6 +1,6 @@
 // Ghost in the Cell: factories, and the troops and bombs on their way between them.
 
-import { glide, html, refill, svg } from "./draw.js";
+import { counted, glide, html, refill, svg } from "./draw.js";
 
 const SCALE = 1 / 16; // from the game's units to ours
 const MARGIN = 28;
@@ -39,10 +39,11 @@ function factory(map, { owner, cyborgs, production, disabled }, id) {
     class: index < production ? "pip on" : "pip",
     x: 12 * index - 16.5, y: 0.36 * r, width: 9, height: 6, rx: 2,
   }));
-  const stopped = disabled > 0 ? `, stopped for ${disabled} turns` : "";
+  const stopped = disabled > 0 ? `, stopped for ${counted(disabled, "turn")}` : "";
   const look = `factory ${side(owner)} ${stopped && "disabled"}`;
   return svg("g", { class: look, transform: at(map.spots[id]) },
-    svg("title", {}, `Factory ${id}: ${cyborgs} cyborgs, production ${production}${stopped}`),
+    svg("title", {},
+      `Factory ${id}: ${counted(cyborgs, "cyborg")}, production ${production}${stopped}`),
     svg("circle", { class: "halo", r: r + 5 }),
     svg("circle", { class: "hull", r: r - 2 }),
     svg("text", { class: "id", y: -0.62 * r }, id),
@@ -74,7 +75,7 @@ function bombShape({ lands }, turn) {
 function flyer(map, item, turn, animate) {
   const [now, then] = [locate(map, item, turn), locate(map, item, turn - 1)];
   const isTroop = "cyborgs" in item;
-  const load = isTroop ? `${item.cyborgs} cyborgs` : "A bomb";
+  const load = isTroop ? counted(item.cyborgs, "cyborg") : "A bomb";
   const moving = svg("g", { class: `${isTroop ? "troop" : "bomb"} ${side(item.owner)}` },
     svg("title", {}, `${load} from ${item.source}, at ${item.target} in ${item.lands - turn}`),
     isTroop ? troopShape(item, now.angle) : bombShape(item, turn));

@@ -137,7 +137,7 @@ function legend() {
   html("span", {}, "Ten obelisks win."));
 }
 
-export function mount(element, { layout, names, play }) {
+export function mount(element, { panel, layout, names, play }) {
   let last;
   function show(frame) {
     last = frame;
@@ -152,8 +152,11 @@ export function mount(element, { layout, names, play }) {
     refill(element,
       svg("svg", { viewBox, role: "group", "aria-label": "The planets" },
         sky(space), attacks, planets),
-      legend(),
-      frame.choices && html("div", { class: "orders" }, actionButtons(frame, play)));
+      legend());
+    refill(panel, frame.choices && [
+      html("b", {}, "Choose an action, or a planet to attack."),
+      html("div", { class: "orders" }, actionButtons(frame, play)),
+    ]);
   }
   NARROW.addEventListener("change", () => show({ ...last, animate: false }));
   return show;

@@ -67,14 +67,14 @@ function slide(tiles, swap) {
   }
 }
 
-export function mount(element, { play }) {
+export function mount(element, { panel, play }) {
   const [stones, targets] = [svg("g"), svg("g")];
   const hint = html("p", { class: "hint" });
   element.append(
     svg("svg", { viewBox: `0 0 ${SIZE} ${SIZE}`, role: "group", "aria-label": "Pentago board" },
       backdrop(), stones, targets),
-    hint,
   );
+  panel.append(hint);
 
   function drawStones(cells, newest, fives) {
     const tiles = NAMES.map((_, quadrant) => tile(quadrant, cells, newest));

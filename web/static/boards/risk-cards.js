@@ -1,6 +1,6 @@
 // Risk's cards, and each seat's forces.
 
-import { html, svg } from "./draw.js";
+import { counted, html, svg } from "./draw.js";
 
 const PICTURES = {
   C: ["cannon", "M2 19l6-4M4 12l16-7 2 4-15 7zM12 13a4 4 0 1 0 .1 0zM12 13v8M8 17h8"],
@@ -24,7 +24,7 @@ export function forces(position, seat, layout, names) {
   const armies = held.reduce((total, one) => total + position.armies[one], 0);
   const continents = [...layout.continents.entries()]
     .filter(([, { members }]) => members.every((one) => held.includes(one)));
-  const figures = [`${held.length} held`, armies === 1 ? "1 army" : `${armies} armies`,
+  const figures = [`${held.length} held`, counted(armies, "army", "armies"),
     free ? `${free} to place` : `+${income} a turn`];
   return html("div", { class: `forces seat-${seat} ${seat === position.mover ? "acting" : ""}` },
     html("strong", {}, names[seat]),

@@ -65,7 +65,6 @@ function trade(desk) {
         disabled: !fits(next).length,
       });
   });
-  if (!sets.length) return { hint: "You hold no set of cards.", controls: pass(desk, "Go on") };
   return {
     hint: `Choose three cards to trade for ${desk.position.trade} armies.`,
     controls: [
@@ -104,10 +103,9 @@ function crossings(desk, { from, to, reach }) {
 function attack(desk) {
   const reach = ([source, target]) => desk.play(`${source} ${target}`, desk.settings.rolls);
   const marks = crossings(desk, { from: "Attack from", to: "Attack", reach });
-  const hint = marks.path.length ? "Choose whom to attack." : "Choose where to attack from.";
   return {
     ...marks,
-    hint: marks.offers.length ? hint : "You cannot attack.",
+    hint: marks.path.length ? "Choose whom to attack." : "Choose where to attack from.",
     controls: [
       setting(desk, "rolls", { "One roll": 1, "To the end": Infinity }),
       pass(desk, "End the attack"),

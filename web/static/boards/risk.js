@@ -13,12 +13,14 @@ function lastAction({ before, moves }) {
   return { seat: move?.seat, path: mapped ? move.line.split(" ").slice(0, 2).map(Number) : [] };
 }
 
-export function mount(element, { layout, names, play }) {
+export function mount(element, { panel, below, layout, names, play }) {
   const map = worldMap(layout, names);
   const { frame: sheet, toggle } = lens(map.element);
   const [news, orders, seats] = ["news", "orders", "seats-grid"].map((name) =>
     html("div", { class: name }));
-  element.append(html("div", { class: "masthead" }, news, toggle), sheet, orders, seats);
+  element.append(html("div", { class: "masthead" }, news, toggle), sheet);
+  panel.append(orders);
+  below.append(seats);
 
   const settings = { armies: 1, rolls: 1 };
   // The rules take one army or one roll at a time. By seat: the orders that are still to be sent.

@@ -105,9 +105,21 @@ export function battleland({ fields, lands, kinds }) {
       })));
   }
 
+  function ground(terrain, isDim, marks) {
+    const land = lands[terrain];
+    return svg("g", { class: `terrain-${terrain}` },
+      Object.entries(centres).map(([label, place]) => field(label, place, land, isDim(label))),
+      marks, land.hexsides.map((one) => hexside(one, centres)));
+  }
+
+  function target(labels, name, action) {
+    const halos = labels.map((label) => svg("path",
+      { class: "halo", d: HEXAGON, transform: `${shifted(centres[label])} scale(0.78)` }));
+    return clickable(svg("g", { class: "target" }, halos), name, action);
+  }
+
   function draw(frame, orders) {
     const { battle, engagement: { seats } } = frame.position;
-    const land = lands[battle.terrain];
     const [now, then] = [places(battle), places(frame.before?.battle ?? battle)];
     const pieces = battle.pieces.map((piece) => {
       const [offer, to] = [orders.pieces?.get(piece.id), now.get(piece.id)];
@@ -120,17 +132,18 @@ export function battleland({ fields, lands, kinds }) {
       return offer ? clickable(shape, offer.label, offer.action) : shape;
     });
     const open = orders.fields ?? new Map();
-    const targets = [...open].map(([label, action]) => clickable(
-      svg("g", { class: "target", transform: shifted(centres[label]) },
-        svg("path", { class: "halo", d: HEXAGON, transform: "scale(0.78)" })),
-      `Move to ${label}`, action));
-    refill(element, svg("g", { class: `terrain-${battle.terrain}` },
-      Object.entries(centres).map(([label, place]) =>
-        field(label, place, land, open.size > 0 && !open.has(label))),
-      entrances(battle, seats),
-      land.hexsides.map((one) => hexside(one, centres))),
-    targets, pieces, blow(frame, now));
+    const targets = [...open].map(([label, action]) => target([label], `Move to ${label}`, action));
+    const isDim = (label) => open.size > 0 && !open.has(label);
+    refill(element,
+      ground(battle.terrain, isDim, entrances(battle, seats)), targets, pieces, blow(frame, now));
   }
 
-  return { element, draw };
+  /** The empty land, with the `sides` by which an attacker may enter. */
+  function drawApproach({ terrain, seat, sides }) {
+    refill(element, ground(terrain, () => false, []),
+      svg("g", { class: `approach seat-${seat}` },
+        sides.map(({ fields, label, action }) => target(fields, label, action))));
+  }
+
+  return { element, draw, drawApproach };
 }

@@ -1,6 +1,6 @@
 // Titan's masterboard. Its hexes are triangles with their corners cut off.
 
-import { clickable, glide, refill, svg } from "./draw.js";
+import { clickable, counted, glide, refill, svg } from "./draw.js";
 import { emblem, legionName, placeName, shifted } from "./titan-art.js";
 
 const SIDE = 100;
@@ -87,7 +87,7 @@ export function masterboard({ hexes }, names) {
     marks, markers, targets);
 
   function legion(one, place, orders) {
-    const contents = one.pieces?.join(", ") ?? `${one.height} hidden pieces`;
+    const contents = one.pieces?.join(", ") ?? counted(one.height, "hidden piece");
     const offer = orders.legions?.get(one.id);
     const looks = [offer && "ready", one.id === orders.legion && "chosen", one.moved && "moved"];
     const shape = svg("g", { class: looks.filter(Boolean).join(" "), transform: shifted(place) },

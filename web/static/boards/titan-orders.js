@@ -1,8 +1,9 @@
 // What can be clicked in Titan's decisions outside a battle's maneuvers and strikes.
 //
 // A decision gives its `hint` and `controls`, and for the masterboard the `legions` and `hexes`
-// that can be clicked and the chosen `legion`. `desk` has the `position`, the legal `answers(verb)`
-// with their `words`, their `warnings`, the person's `draft`, `revise(draft)` and `play(line)`.
+// that can be clicked and the chosen `legion`. With an `approach`, a battleland is shown instead.
+// `desk` has the `position`, the legal `answers(verb)` with their `words`, their `warnings`, the
+// person's `draft`, `revise(draft)` and `play(line)`.
 
 import { button, html } from "./draw.js";
 import { chit, legionName, placeName } from "./titan-art.js";
@@ -21,7 +22,7 @@ export function plain(desk, verb, label, look) {
 export function grave(desk, verb, label) {
   if (verb in desk.warnings) return plain(desk, verb, label, "grave"); // the page asks
   if (desk.draft.sure === verb) return plain(desk, verb, `Really ${label.toLowerCase()}`, "grave");
-  const ask = () => desk.revise({ sure: verb });
+  const ask = () => desk.revise({ legion: desk.draft.legion, sure: verb });
   return desk.answers(verb).length > 0 && button(label, ask);
 }
 
@@ -69,14 +70,38 @@ function split(desk) {
   return { hint, legion, legions, controls: [switches, confirm(desk, "Split", answer), done] };
 }
 
+const defenderIn = ({ position }, label) =>
+  position.legions.find(({ hex, seat }) => hex === label && seat !== position.mover);
+
 /** The ways into one hex that differ. The side of entry matters only to an attack. */
 function ways(desk, answers) {
-  const attack = desk.position.legions.some(({ hex, seat }) =>
-    hex === answers[0].words[1] && seat !== desk.position.mover);
-  const label = ({ words: [, , side, lord] }) =>
-    (lord ? `Teleport, showing the ${lord}` : "March") +
-    (attack ? `, entering by ${desk.layout.entries[side].join(" ")}` : "");
-  return new Map(answers.map((answer) => [label(answer), answer]));
+  const attack = defenderIn(desk, answers[0].words[1]);
+  const key = ({ words: [, , side, lord] }) => String([attack && side, lord]);
+  return [...new Map(answers.map((answer) => [key(answer), answer])).values()];
+}
+
+/** An attacker chooses its side on the battleland, and then how it gets there. */
+function wayIn(desk, answers) {
+  const { legion, hex, side } = desk.draft;
+  const place = placeName(hex, desk.layout.hexes);
+  const cancel = button("Cancel", () => desk.revise({}));
+  const bySide = Map.groupBy(answers, ({ words }) => words[2]);
+  const sides = [...bySide].map(([side, own]) => ({
+    fields: desk.layout.entries[side],
+    label: `Enter by ${desk.layout.entries[side].join(" ")}`,
+    action: () => (own.length > 1 ? desk.revise({ legion, hex, side }) : desk.play(own[0].line)),
+  }));
+  const pieces = legionOf(desk, legion).pieces.map((kind) => ({ kind }));
+  const approach = defenderIn(desk, hex) &&
+    { terrain: desk.layout.hexes[hex].terrain, seat: desk.seat, pieces, sides };
+  if (approach && !side) {
+    const hint = `Choose your side of ${place}. The defender enters from the far side.`;
+    const buttons = sides.map(({ label, action }) => button(label, action));
+    return { hint, approach, controls: [buttons, cancel] };
+  }
+  const buttons = ways(desk, side ? bySide.get(side) : answers).map(({ line, words }) =>
+    button(words[3] ? `Teleport, showing the ${words[3]}` : "March", () => desk.play(line)));
+  return { hint: `Choose the way into ${place}.`, approach, controls: [buttons, cancel] };
 }
 
 /** Why the moves cannot be ended yet. */
@@ -97,24 +122,24 @@ function move(desk) {
     label: `Move to ${placeName(label, desk.layout.hexes)}`,
     look: label === hex ? "chosen" : answers[0].verb,
     recruit: !desk.position.legions.some((one) => one.hex === label) && answers[0].recruit,
-    action: () => (ways(desk, answers).size > 1
+    action: () => (ways(desk, answers).length > 1
       ? desk.revise({ legion, hex: label })
       : desk.play(answers[0].line)),
   }]));
+  // A 6 can lead back to the legion's own hex. There, a click is meant for the legion.
+  const home = legion && legionOf(desk, legion).hex;
+  const circle = hexes.get(home);
+  hexes.delete(home);
   const marks = { legion, hexes, legions: legionsOf(desk, moves) };
-  const cancel = button("Cancel", () => desk.revise({}));
-  if (hex) {
-    const buttons = [...ways(desk, reach.get(hex))].map(([label, { line }]) =>
-      button(label, () => desk.play(line)));
-    const hint = `Choose the way into ${placeName(hex, desk.layout.hexes)}.`;
-    return { ...marks, hint, controls: [buttons, cancel] };
-  }
+  if (hex) return { legion, hexes, ...wayIn(desk, reach.get(hex)) };
   if (legion) {
     const { pieces, seat } = legionOf(desk, legion);
     const chits = html("span", { class: `chits seat-${seat}` },
       pieces.map((kind) => chit(kind, desk.layout.kinds)));
     const hint = `Choose where ${legionName(legion)} goes.`;
-    return { ...marks, hint, controls: [chits, cancel] };
+    const back = circle &&
+      button(`Circle back to ${placeName(home, desk.layout.hexes)}`, circle.action);
+    return { ...marks, hint, controls: [chits, back, button("Cancel", () => desk.revise({}))] };
   }
   const next = moves.length ? "Choose a legion to move." : "No legion is left to move.";
   const owed = desk.answers("done").length ? "" : ` ${duty(desk, moves)}`;
@@ -187,7 +212,7 @@ function newcomers(desk, recruits) {
     desk.answers("acquire").map((one) => offer(one, one.words[0], "acquire")),
     desk.answers("summon").map((one) =>
       offer(one, one.words[1], `summon from ${legionName(one.words[0])}`)),
-    recruits.map((one) =>
+    recruits.toReversed().map((one) => // the strongest first
       offer(one, one.words[1], one.shown ? `show ${one.shown} × ${one.words[2]}` : "recruit")),
   ];
 }
@@ -195,14 +220,19 @@ function newcomers(desk, recruits) {
 function muster(desk) {
   const recruits = desk.answers("recruit");
   const legion = desk.draft.legion ?? recruits[0]?.words[0];
-  const done = plain(desk, "done", "End the turn", legion ? null : "primary");
-  if (!legion) return { hint: "No legion is left to recruit.", controls: done };
+  if (!legion) {
+    const done = plain(desk, "done", "End the turn", "primary");
+    return { hint: "No legion is left to recruit.", controls: done };
+  }
+  const legions = legionsOf(desk, recruits);
   const place = placeName(legionOf(desk, legion).hex, desk.layout.hexes);
+  const waiting = [...legions.keys()].map(legionName).join(" and ");
   return {
-    hint: `Recruit for ${legionName(legion)} in ${place}.`,
+    hint: desk.draft.sure ? `You would recruit nothing for ${waiting}.`
+      : `Recruit for ${legionName(legion)} in ${place}.`,
     legion,
-    legions: legionsOf(desk, recruits),
-    controls: [newcomers(desk, about(recruits, legion)), done],
+    legions,
+    controls: [newcomers(desk, about(recruits, legion)), grave(desk, "done", "End the turn")],
   };
 }
 

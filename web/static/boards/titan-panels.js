@@ -1,12 +1,25 @@
 // What stands around Titan's maps: the seats, the die, the legions' contents and the tables.
 
-import { html, svg } from "./draw.js";
+import { counted, html, svg } from "./draw.js";
 import { chit, legionName, placeName } from "./titan-art.js";
 import { legend } from "./titan-battleland.js";
 import { marker } from "./titan-masterboard.js";
 
 // The pips of each face, on a grid of three by three.
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const HAZARDS = {
+  bramble: "slows non-natives and lowers their skill. They find a native in it harder to hit.",
+  drift: "slows non-natives, and deals each of them a hit after every maneuver.",
+  bog: "holds only natives.",
+  sand: "slows non-natives that walk.",
+  volcano: "holds only natives, which gain two dice there.",
+  tree: "holds nobody, and blocks rangestrikes.",
+  tower: "is where the defender begins.",
+  slope: "slows non-natives going up, and lowers their skill. Natives gain a die striking down.",
+  dune: "costs non-natives a die striking up. Natives gain two dice striking down.",
+  wall: "slows those who walk up. Skill is one more striking down, and one less striking up.",
+  cliff: "stops those who walk, and parts the pieces on its two sides.",
+};
 export const SIDES = ["defender", "attacker"];
 
 export function die({ roll, mover }) {
@@ -29,7 +42,7 @@ export function army(position, seat, layout, names) {
   const legions = position.legions.filter((legion) => legion.seat === seat);
   const pieces = legions.reduce((total, { height }) => total + height, 0);
   const figures = fallen ? "eliminated"
-    : `${legions.length}/${markers} legions · ${pieces} pieces`;
+    : `${legions.length}/${markers} legions · ${counted(pieces, "piece")}`;
   return html("div", { class: `forces seat-${seat} ${seat === position.mover ? "acting" : ""}` },
     html("div", {}, html("strong", {}, names[seat]), " ",
       html("span", { class: "muted" }, `${points} points · ${figures}`)),
@@ -43,21 +56,26 @@ export function faceOff({ engagement, legions }, { kinds }, names) {
     return legion && html("div", { class: `seat-${seat}` },
       html("div", {}, html("strong", {}, names[seat]), side ? " attacks" : " defends"),
       html("span", { class: "chits" },
-        legion.pieces?.map((kind) => chit(kind, kinds)) ?? `${legion.height} hidden pieces`));
+        legion.pieces?.map((kind) => chit(kind, kinds)) ?? counted(legion.height, "hidden piece")));
   });
 }
 
-export function battleNotes({ battle }, { lands, kinds }) {
-  const present = [...new Set(battle.pieces.map(({ kind }) => kind))];
-  const hazards = [...legend(lands[battle.terrain])].map(([name, picture]) => {
-    const natives = present.filter((kind) => kinds[kind].traits.includes(name));
-    return html("span", { class: `hazard terrain-${battle.terrain}` }, picture, name,
-      natives.length > 0 && html("span", { class: "muted" }, `(native: ${natives.join(", ")})`));
-  });
+export function battleClock({ battle }) {
   const clock = `${battle.terrain}, turn ${battle.turn} of 7, the ${SIDES[battle.half]}'s half`;
   const late = battle.turn === 7 &&
     html("span", {}, "An attacker that has not won after this turn is destroyed: a time loss.");
-  return [html("b", {}, clock), late, hazards];
+  return [html("b", {}, clock), late];
+}
+
+/** What each hazard of a land does, and which of these pieces are native to it. */
+export function hazardNotes({ terrain, pieces }, { lands, kinds }) {
+  const present = [...new Set(pieces.map(({ kind }) => kind))];
+  return [...legend(lands[terrain])].map(([name, picture]) => {
+    const natives = present.filter((kind) => kinds[kind].traits.includes(name));
+    return html("div", { class: `hazard terrain-${terrain}` }, picture,
+      html("span", {}, html("b", {}, name), ` ${HAZARDS[name]} `,
+        natives.length > 0 && html("span", { class: "muted" }, `Native: ${natives.join(", ")}.`)));
+  });
 }
 
 /** Who earns whom in each terrain, with the number left in stock. */

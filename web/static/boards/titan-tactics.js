@@ -1,11 +1,11 @@
 // What can be clicked on a battleland. These decisions are like those of titan-orders.js, but give
 // the `pieces` and `fields` that can be clicked, and the chosen `piece`.
 
-import { button } from "./draw.js";
+import { button, counted } from "./draw.js";
 import { grave, plain } from "./titan-orders.js";
 
 const pieceOf = (desk, id) => desk.position.battle.pieces.find((piece) => piece.id === id);
-const odds = ({ dice, number }) => `${dice} dice, ${number}+`;
+const odds = ({ dice, number }) => `${counted(dice, "die", "dice")}, ${number}+`;
 
 function nameOf(desk, id) {
   const { kind, field } = pieceOf(desk, id);

@@ -6,7 +6,7 @@ import { legionName, placeName } from "./titan-art.js";
 import { battleland } from "./titan-battleland.js";
 import { masterboard } from "./titan-masterboard.js";
 import { ORDERS } from "./titan-orders.js";
-import { army, battleNotes, die, faceOff, recruiting } from "./titan-panels.js";
+import { army, battleClock, die, faceOff, hazardNotes, recruiting } from "./titan-panels.js";
 import { TACTICS } from "./titan-tactics.js";
 
 const DECISIONS = { ...ORDERS, ...TACTICS };
@@ -25,14 +25,16 @@ function legionButtons({ legions, legion }, position, { hexes }) {
     button(`${legionName(id)} in ${placeName(hex, hexes)}`, legions.get(id), { class: "legion" }));
 }
 
-export function mount(element, { layout, names, play }) {
+export function mount(element, { panel, below, layout, names, play }) {
   const [world, field] = [masterboard(layout, names), battleland(layout)];
   const { frame: sheet, toggle } = lens(world.element, field.element);
-  const [news, tools, notes, orders, armies] = ["news", "tools", "notes", "orders", "armies"].map(
-    (name) => html("div", { class: name }));
+  const [news, tools, notes, hazards, orders, armies] =
+    ["news", "tools", "notes", "hazards", "orders", "armies"].map((name) =>
+      html("div", { class: name }));
   const chains = html("tbody");
-  element.append(
-    html("div", { class: "masthead" }, news, tools, toggle), sheet, orders, notes, armies,
+  element.append(html("div", { class: "masthead" }, news, tools, toggle), sheet);
+  panel.append(orders, notes);
+  below.append(hazards, armies,
     html("details", {}, html("summary", {}, "Gates, recruits and the stock"),
       html("p", {}, GATES), html("table", {}, chains)));
 
@@ -51,9 +53,12 @@ export function mount(element, { layout, names, play }) {
     const { position } = frame;
     const decision = frame.choices ? decide(frame, draft) : {};
     const fighting = position.battle !== null && !draft.away;
-    world.element.toggleAttribute("hidden", fighting);
-    field.element.toggleAttribute("hidden", !fighting);
-    (fighting ? field : world).draw(frame, decision);
+    const land = decision.approach ?? (fighting ? position.battle : null);
+    world.element.toggleAttribute("hidden", Boolean(land));
+    field.element.toggleAttribute("hidden", !land);
+    if (decision.approach) field.drawApproach(decision.approach);
+    else (fighting ? field : world).draw(frame, decision);
+    refill(hazards, land && hazardNotes(land, layout));
     const turn = () => draw({ ...frame, animate: false }, { away: fighting });
     refill(tools, position.battle ? button(fighting ? "Map" : "Battle", turn) : die(position));
     refill(orders,
@@ -65,7 +70,7 @@ export function mount(element, { layout, names, play }) {
     const { position } = frame;
     draw(frame, {});
     refill(news, caption(frame, names));
-    if (position.battle) refill(notes, battleNotes(position, layout));
+    if (position.battle) refill(notes, battleClock(position));
     else refill(notes, position.engagement && faceOff(position, layout, names));
     refill(armies, position.seats.map((_, seat) => army(position, seat, layout, names)));
     refill(chains, recruiting(position, layout));
