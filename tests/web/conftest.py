@@ -1,6 +1,7 @@
 """A real server on loopback, and a real Chromium to look at it."""
 
 import json
+import os
 import shutil
 import threading
 from datetime import UTC, datetime
@@ -14,6 +15,7 @@ from tiltyard.analytics.store.locations import open_store
 from tiltyard.analytics.store.manifest import RunInfo
 from tiltyard.analytics.store.schemas import table, table_of_rows
 from tiltyard.analytics.store.writer import Writer
+from tiltyard.engine.sources import cache_folder
 from tiltyard.web.server import Server
 
 OFFLINE = [
@@ -35,6 +37,26 @@ FEATURES_OFF = [
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
 ]
 
+# What no page may show. A word may break only if it has a hyphen, or is very long.
+FLAWS = r"""() => {
+    const flaws = [...document.querySelectorAll("html, .card, div.scroll")]
+        .filter((box) => box.scrollWidth > box.clientWidth + 1)
+        .map((box) => `cut off: ${box.closest("[id]")?.id ?? box.className}`);
+    const main = document.querySelector("main"), range = new Range();
+    const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        const node = texts.currentNode;
+        if (node.parentElement.closest("code, pre, svg, .reason")) continue;
+        for (const { 0: word, index } of node.data.matchAll(/\b\w{2,22}\b/g)) {
+            range.setStart(node, index);
+            range.setEnd(node, index + word.length);
+            if (range.getClientRects().length > 1) flaws.push(`broken: ${word}`);
+        }
+    }
+    const slips = /`|(?<![\w,.\/])1 (game|turn|move|win|draw|losse|error|crashe|bot|action)s\b/g;
+    return [...flaws, ...main.innerText.match(slips) ?? []];
+}"""
+
 
 @pytest.fixture
 def serve():
@@ -52,6 +74,39 @@ def serve():
     for server, thread in started:
         server.stop()
         thread.join()
+
+
+@pytest.fixture
+def bucket(monkeypatch, tmp_path):
+    """A place in a bucket of moto's server, on loopback."""
+    import boto3
+    from moto.moto_server.werkzeug_app import create_backend_app
+    from werkzeug.serving import make_server
+
+    moto, lock = create_backend_app("s3"), threading.Lock()
+
+    def in_turn(environ, start_response):  # S3's conditional write is atomic, and moto's is not
+        with lock:
+            return moto(environ, start_response)
+
+    server = make_server("127.0.0.1", 0, in_turn, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name, value in {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{server.port}",
+        "AWS_ACCESS_KEY_ID": "a",
+        "AWS_SECRET_ACCESS_KEY": "b",
+        "AWS_CONFIG_FILE": tmp_path / "config",
+        "AWS_SHARED_CREDENTIALS_FILE": tmp_path / "credentials",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "TILTYARD_CACHE": cache_folder(),
+        "XDG_CACHE_HOME": tmp_path,
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    boto3.Session().client("s3").create_bucket(Bucket="tables")
+    yield f"s3://tables/{tmp_path.name}"
+    server.shutdown()
 
 
 @pytest.fixture
@@ -160,3 +215,23 @@ def page(browser, serve, console_errors):
         tab.on("pageerror", lambda error: console_errors.append(str(error)))
         yield tab
         assert console_errors == []
+
+
+@pytest.fixture
+def flaws(page):
+    """What is cut off or broken in mid-word on the page, and any backtick or "1 games"."""
+    return lambda: page.evaluate(FLAWS)
+
+
+@pytest.fixture
+def refresh(page):
+    """Makes a live page ask again now. Use it from before the page is opened."""
+    page.clock.install()
+    return lambda: page.clock.fast_forward(10_000)
+
+
+@pytest.fixture
+def no_plots(page):
+    """For a test that looks at no drawn plot. Loading Plotly would take most of its time."""
+    stand_in = {"body": "Plotly = { react() {} }", "content_type": "text/javascript"}
+    page.route("**/plotly.js", lambda script: script.fulfill(**stand_in))

@@ -62,7 +62,8 @@ def test_the_console_names_a_damaged_run_and_answers_for_the_others(page, serve,
     expect(page.locator("#answer .notice")).to_contain_text("bäd <b> is left out")
     with page.expect_download():
         page.get_by_role("button", name="Download CSV").click()
-    expect(page.locator("#answer")).to_contain_text("bäd <b> is left out")
+    expect(page.locator("#saved")).to_contain_text("bäd <b> is left out")
+    expect(page.locator("td")).to_have_text(["1", "2 days"])
 
 
 def test_the_console_shows_rows_saves_csv_and_explains_mistakes(page, serve, run, console_errors):
@@ -77,6 +78,12 @@ def test_the_console_shows_rows_saves_csv_and_explains_mistakes(page, serve, run
         page.get_by_role("button", name="Download CSV").click()
     with download.value.path().open(encoding="utf-8-sig") as file:
         assert list(csv.reader(file)) == [["label"], [f"'{LABELS[0]}"], [LABELS[1]]]
+
+    editor.fill("SELECT 'é',\n  label FROM players WHERE AND true")
+    editor.press("Control+Enter")
+    line, caret = page.locator("[role=alert] pre").inner_text().split("\n")
+    assert (line[:7], line[caret.index("^") :]) == ("LINE 2:", "AND true")
+    assert "400" in console_errors.pop()
 
     editor.fill("SELECT lable FROM players")
     page.get_by_role("button", name="Run", exact=True).click()

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tiltyard.analytics.store.sql import connect
+from tiltyard.web import report
 
 TILTYARD = [sys.executable, "-m", "tiltyard.cli"]
 MARKUP = "</script><a href='x'>\"{{7*7}}"
@@ -47,6 +48,7 @@ def test_labels_and_errors_stay_text_on_a_phone(page, serve, store_match, tmp_pa
     store_match(tmp_path / "<i>", labels=(MARKUP, "w" * 90), error=f"stderr: {MARKUP}")
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(serve(tmp_path))
+    expect(page.locator("#runs .badge.bad")).to_have_text("12 errors")
     page.get_by_role("link", name="<i>").click()
     expect(page.locator("#verdict")).to_contain_text(MARKUP)
     expect(page.locator("#errors code")).to_have_text(f"stderr: {MARKUP}")
@@ -58,6 +60,7 @@ def test_labels_and_errors_stay_text_on_a_phone(page, serve, store_match, tmp_pa
     page.get_by_label("Outcome").select_option("lost")
     page.get_by_role("button", name="Filter").click()
     expect(page.locator("tbody tr")).to_have_count(12)
+    expect(page.locator("tbody .reason").first).to_have_text(f"{MARKUP}: stderr: {MARKUP}")
     expect(page.get_by_label("Player")).to_have_value(MARKUP)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
@@ -119,21 +122,22 @@ def test_serve_prints_its_link_and_stops_on_ctrl_c(fetch, tmp_path):
     assert server.returncode == 130
 
 
-def test_live_pages_keep_the_focus_and_what_was_typed(page, serve, store_match, tmp_path):
+def test_live_pages_keep_the_focus_and_what_was_typed(
+    page, serve, store_match, tmp_path, refresh, no_plots
+):
     url, focused = serve(tmp_path), page.locator(":focus")
 
     def play(name="duel", pairs=5):
         store_match(tmp_path / name, pairs=pairs, status="running")
-        page.clock.run_for(2000)
+        refresh()
 
-    page.clock.install()
     store_match(tmp_path / "duel", pairs=5, status="running")
     page.goto(url)
     page.get_by_role("link", name="duel").focus()
     play("newer")
-    expect(page.locator("#runs a")).to_have_text(["newer", "duel"])
+    expect(page.locator("#runs a:not(.badge)")).to_have_text(["newer", "duel"])
     play()
-    expect(page.locator("#runs a")).to_have_text(["duel", "newer"])
+    expect(page.locator("#runs a:not(.badge)")).to_have_text(["duel", "newer"])
     assert focused.all_inner_texts() == ["duel"]
 
     page.keyboard.press("Enter")
@@ -162,3 +166,33 @@ def test_the_most_frequent_error_stands_at_the_top(serve, fetch, store_match, tm
     verdict = re.search('id="verdict">(.*?)</section>', page, re.DOTALL)[1]
     assert "The run failed" in verdict
     assert "Most often from new: <code>timed out</code>" in verdict
+
+
+def test_a_run_that_ends_while_its_report_is_made_is_never_called_stopped(
+    page, serve, store_match, tmp_path, monkeypatch, refresh, no_plots
+):
+    run, gather = store_match(tmp_path / "duel", pairs=5, status="running"), report.gather
+
+    def overtaken(digest):
+        contents = gather(digest)
+        if digest.run.status == "running":
+            store_match(run, pairs=5)
+        return contents
+
+    monkeypatch.setattr(report, "gather", overtaken)
+    first = page.goto(f"{serve(run)}/runs/duel").text()
+    assert re.search('class="badge.*?>(.*?)<', first)[1] == "running"
+    refresh()
+    expect(page.locator("#heading .badge")).to_have_text("finished")
+
+
+def test_a_fresh_training_says_what_it_waits_for(page, serve, run_here, tmp_path, no_plots):
+    def stop(batches):
+        if batches == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_here(tmp_path / "fresh", "train", "obelisk", games=200_000, between=stop)
+    page.goto(f"{serve(tmp_path)}/runs/fresh")
+    expect(page.locator("#verdict")).to_contain_text("no figures until a checkpoint")
+    expect(page.locator("#verdict .figures, #leaderboard")).to_have_count(0)

@@ -26,10 +26,6 @@ def play(players, seed):
 UNFINISHED = {"status": "stopped", "result": None}
 TRACEBACK = 'Traceback:\n  File "<duel.py>", line 4\nZeroDivisionError'
 LOOK_WARNING = "this is a repeated look, number 2"
-NO_SCRIPT = {"body": "", "content_type": "text/javascript"}
-CUT_OFF = """() => [...document.querySelectorAll("html, .card, .scroll")]
-    .filter((box) => box.scrollWidth > box.clientWidth + 1)
-    .map((box) => box.closest("[id]")?.id ?? box.className)"""
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +46,7 @@ def results(shared_ray, folder):
 
     play(api.match, "nested/sweep", 3, 0.01, games=40)
     play(api.match, "match", 3, 1.5, games=400)
+    play(api.match, "gauntlet", 1.5, 0.01, 3, games=800)
     play(api.league, "league", 3, 0.01, 0.011, games=600)
     play(api.league, "grown", 3, 2, 1, players=3, games=108)
     play(api.league, "grown", 3, 2, 1, 4, 5, 6, 7, players=3)
@@ -71,10 +68,8 @@ def url(results, folder):
 
 
 @pytest.fixture
-def show(page, url, folder, request):
+def show(page, url, folder, request, no_plots):
     """Opens a run, or a copy whose manifest is changed. `stored` goes into its result."""
-    # These tests read a plot's data. Drawing it would take most of their time.
-    page.route(re.compile(r"/(plotly|live)\.js"), lambda script: script.fulfill(**NO_SCRIPT))
 
     def open_run(name, stored=None, verdict=None, **changes):
         if stored or verdict or changes:
@@ -112,6 +107,39 @@ def test_a_leagues_leaderboard_has_the_intervals_of_its_result(page, show, resul
     last = results["league"].standings[-1]
     rating = numbers(page.locator("#leaderboard tbody td:nth-child(3)").last.inner_text())
     assert rating == pytest.approx([last.elo, last.elo_low, last.elo_high], abs=0.5)
+    sweep = page.locator("#leaderboard .rating > *").first
+    assert re.fullmatch(r"at least \+\d+", sweep.inner_text())
+
+
+def test_a_long_label_stays_whole(page, show, flaws):
+    show("league", labels={0: "alphabeta_quiescence"})
+    expect(page.locator("#leaderboard")).to_contain_text("alphabeta_quiescence")
+    assert flaws() == []
+
+
+def test_a_gauntlet_shows_each_opponent_and_a_loss_is_not_green(page, show, url, results):
+    result, intervals = results["gauntlet"], []
+    loss, line = "In their own games, genome is weaker than genome#3.", result.opponents[1]
+    assert (result.gain_proven, loss in repr(result)) == (True, True)
+    for changes in ({}, UNFINISHED):
+        name = show("gauntlet", **changes)
+        expect(page.locator("#verdict.warn")).to_contain_text(loss)
+        expect(page.locator("#opponents .good .label")).to_have_text("genome#2")
+        elo, low, high, _, *record = numbers(page.locator("#opponents .bad").inner_text())[1:]
+        assert elo == pytest.approx(line.elo, abs=0.5)
+        assert record == [line.wins, line.draws, line.losses, 0]
+        intervals.append((low, high))
+        assert loss in listed(page, url, name).inner_text()
+    (low, high), (watched_low, watched_high) = intervals
+    assert (low, high) == pytest.approx((line.elo_low, line.elo_high), abs=0.5)
+    assert watched_low < low < high < watched_high
+
+
+def test_counts_of_one_are_singular_and_commands_are_code(page, show, flaws):
+    show("match", {"wins": 1, "draws": 1, "losses": 1}, {"games": 1, "look": 2})
+    expect(page.locator(".record > span")).to_have_text(["1 win", "1 draw", "1 loss"])
+    expect(page.locator(".warnings code")).to_have_text("match --sprt")
+    assert flaws() == []
 
 
 def test_a_rating_of_single_games_is_not_called_a_95_percent_interval(page, show):
@@ -165,7 +193,7 @@ def test_a_grown_league_counts_its_planned_and_its_shared_games(page, show, url)
     name = show("grown", **UNFINISHED)
     # Three players met in 36 games each, and so do the 21 pairings of seven.
     assert "756 of 756 games" in page.locator("#heading").inner_text()
-    assert page.locator(".matrix td[title]").first.get_attribute("title").endswith("in 36 games")
+    assert page.locator(".matrix small").first.inner_text() == "36"
     assert "756 of 756 games" in listed(page, url, name).inner_text()
 
 
@@ -270,12 +298,13 @@ def test_each_champion_of_an_extended_training_leads_to_its_own_games(page, show
         page.goto(f"{url}/runs/extended/games?player=champion&order=oldest")
 
 
-def test_no_column_is_cut_off_on_a_phone(page, url):
+def test_no_column_is_cut_off_on_a_phone(page, url, flaws, no_plots):
     page.set_viewport_size({"width": 390, "height": 800})
-    for path in ("", "runs/league", "runs/grown", "runs/extended", "runs/extended/games", "sql"):
+    runs = ("league", "grown", "gauntlet", "extended", "extended/games")
+    for path in ("", *(f"runs/{run}" for run in runs), "sql"):
         page.goto(f"{url}/{path}")
         if path == "sql":
             page.get_by_role("button", name="Run", exact=True).click()
             page.locator("#answer td").first.wait_for()
-        assert (path, page.evaluate(CUT_OFF)) == (path, [])
+        assert (path, flaws()) == (path, [])
         assert page.locator("tbody td:not(.graphic):not(:visible)").count() == 0

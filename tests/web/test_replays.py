@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,8 @@ from tiltyard.analytics.store.schemas import table_of_rows
 from tiltyard.analytics.store.writer import Writer
 from tiltyard.evolution.inspect.replay import replay
 from tiltyard.runner.catalogue import GAMES
+from tiltyard.runner.chess.scoresheet import Scoresheet
+from tiltyard.web import replays
 from tiltyard.web.replays import ReplayFrames
 
 FROM_SEED = 3  # a game whose moves are not stored
@@ -46,7 +49,9 @@ def test_a_replay_steps_to_its_end(game, runs, page, serve):
     assert page.locator(".board").inner_html() != start
 
 
-def test_chess_is_replayed_on_a_board_with_its_scores(engines, run_here, tmp_path, page, serve):
+def test_chess_is_replayed_on_a_board_with_its_scores(
+    engines, run_here, tmp_path, page, serve, monkeypatch, flaws
+):
     file = engines('book = "book.pgn", order = "sequential", nodes = 1', new="do=crash", base="")
     url = serve(run_here(tmp_path / "runs/chess", "match", file, games=2).parent)
     page.goto(f"{url}/runs/chess/games/0")
@@ -63,6 +68,22 @@ def test_chess_is_replayed_on_a_board_with_its_scores(engines, run_here, tmp_pat
     for text in ("1. e4 (book)", "(0.00/7 0.", "gives no answer"):
         expect(page.locator(".log")).to_contain_text(text)
     expect(page.locator(".players")).to_contain_text("crashed")
+    expect(page.locator(".headline")).to_have_text("After move 2")
+    expect(page.locator(".result")).to_have_text("base winsWhite disconnects.")
+    page.set_viewport_size({"width": 1366, "height": 650})
+    for part in (".controls", ".board"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+    castled = replay(tmp_path / "runs/chess", 0)
+    castled.turns, castled.ending, castled.length = [[Move(0, b"b1a1 book")]], "resignation", 1
+    notes = [(None, None, "fen", "rk6/8/8/8/8/8/P7/RK6 w Aa - 0 1")]
+    castled.referee = lambda: Scoresheet({"variant": "fischerandom"}, notes)
+    monkeypatch.setattr(replays, "replay", lambda *_: castled)
+    page.goto(f"{url}/runs/chess/games/1?step=1")
+    expect(page.locator(".result")).to_contain_text("Black wins by adjudication.")
+    marked = page.locator(".moved").evaluate_all("all => all.map(one => one.x.baseVal.value)")
+    assert ["abcdefgh"[int(x) // 60] for x in marked] == ["b", "c", "a", "d"]  # king, then rook
+    assert flaws() == []
 
 
 def test_a_plugin_has_a_report_and_shows_its_positions_as_text(
@@ -82,6 +103,7 @@ def test_a_plugin_has_a_report_and_shows_its_positions_as_text(
 
 def test_keys_the_slider_and_links_reach_any_step(runs, page, serve):
     steps = len(replay(runs / "ghost", 0).turns)
+    page.clock.install()
     page.goto(f"{serve(runs)}/runs/ghost/games/0?step=5")
     at_step(page, 5, steps)
     fifth = page.locator(".board").inner_html()
@@ -93,7 +115,13 @@ def test_keys_the_slider_and_links_reach_any_step(runs, page, serve):
     page.get_by_role("slider").fill("5")
     at_step(page, 5, steps)
     assert page.locator(".board").inner_html() == fifth
+    page.get_by_role("button", name="Next step").click()
+    at_step(page, 6, steps)
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 600)
     page.keyboard.press("Space")
+    at_step(page, 7, steps)
+    page.clock.run_for(450)  # less than a step takes
+    expect(page).to_have_url(re.compile(r"\?step=7$"))
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
 
 

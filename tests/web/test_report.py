@@ -134,7 +134,7 @@ def test_the_leaderboard_is_that_of_the_view(runs, name):
 
 @pytest.mark.parametrize("name", ["table", "league"])
 def test_the_matrix_is_that_of_the_view(runs, name):
-    labels, cells = contents(runs / name).matrix
+    labels, cells, _ = contents(runs / name).matrix
     view = rows(runs / name, "SELECT label, opponent, score FROM head_to_head")
     assert len(view) == 6
     for one, other, score in view:

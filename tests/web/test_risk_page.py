@@ -99,12 +99,11 @@ def test_a_turn_is_played_by_clicks(page, table):
     table.press("End the attack", "Choose armies to move")
     table.touch("Move from", prey, "Choose where")
     table.touch("Move to", home, "How many armies")
-    table.press("Move 2", "You hold no set")
+    table.press("Move 2", "Place")  # without a set of cards, there is nothing to ask
 
     end = table.position()
     assert (end["owners"][prey], end["armies"][prey], len(end["seats"][0]["cards"])) == (0, 1, 1)
     expect(page.locator(".log")).to_contain_text(f"moves 2 armies from {NAMES[prey]} to Brazil")
-    table.press("Go on", "Place")
 
 
 def test_cards_are_traded_by_clicks(page, table):
@@ -124,8 +123,12 @@ def test_a_replay_ends_with_the_winner_everywhere(page, serve, run_here, tmp_pat
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto(f"{serve(tmp_path)}/runs/run/games/0?step={len(game.turns) - 3}")
     expect(page.locator(".headline")).to_contain_text("Action")
-    for _ in range(3):
-        page.get_by_role("button", name="Next step").click()
+    forward, places = page.get_by_role("button", name="Next step"), set()
+    for step in range(len(game.turns) - 2, len(game.turns) + 1):
+        places.add(forward.bounding_box()["y"])
+        forward.click()
+        expect(page.locator(".controls output")).to_contain_text(f"{step} /")
+    assert places == {forward.bounding_box()["y"]}  # though the headline has lost a line
     expect(page.locator(f".land.seat-{winner}")).to_have_count(len(MAP))
     expect(page.locator(".troops")).to_have_text(list(map(str, last["position"]["armies"])))
     expect(page.locator(".news")).to_contain_text(f"{game.seats[winner].label} conquers")

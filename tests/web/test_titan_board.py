@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 import pytest
+from playwright.sync_api import expect
 
 from tiltyard.ai.titan import words
 from tiltyard.ai.titan.protocol import TitanReferee
@@ -19,6 +20,7 @@ from tiltyard.web.boards.titan import TitanBoard
 TITAN = GAMES["titan"]
 THREE = ("default", "classic", "random")
 QUICK = {"evaluations": 20}
+CIRCLE = ("move", "move", "back to its own hex")
 
 
 def decisions(bots, seed, max_turns):
@@ -58,7 +60,8 @@ def wander(seed, seats, steps, points=0):
 class Survey:
     """Some games: the bots' `answers`, each with the lines offered, and `examples`.
 
-    These are a frame and a line for each verb of each decision, and for moves that attack.
+    These are a frame and a line for each verb of each decision, and for moves that attack or
+    that lead back to their own hex.
     """
 
     def __init__(self):
@@ -74,11 +77,13 @@ class Survey:
         position, choices = board.position([seat]), board.choices(seat)
         frame = {"position": position, "choices": choices, "seat": seat, "moves": []}
         enemies = {one["hex"] for one in position["legions"] if one["seat"] != seat}
+        homes = {one["id"]: one["hex"] for one in position["legions"]}
         for line in (lines := [choice["line"] for choice in choices]):
             verb, *rest = line.split()
             attacks = verb in ("move", "teleport") and rest[1] in enemies
             case = position["phase"], verb, attacks or rest[:1] == ["nobody"]
-            self.examples.setdefault(case, (frame, line))
+            is_circle = verb == "move" and homes[rest[0]] == rest[1]
+            self.examples.setdefault(CIRCLE if is_circle else case, (frame, line))
         return lines
 
 
@@ -230,12 +235,13 @@ def costs_titan(position, seat, line):
 
 
 MOUNT = """async ([layout, names]) => {
-    const { mountBoard } = await import("/static/boards/stage.js");
-    const board = Object.assign(document.createElement("div"), { className: "board" });
-    document.querySelector("main").replaceChildren(board);
+    const { BoardArea, stage } = await import("/static/boards/stage.js");
+    const area = new BoardArea();
+    document.querySelector("main").replaceChildren(
+        stage({ scene: area.board, prompt: area.panel, below: area.below }));
     window.played = [];
     const play = (line) => played.push(line);
-    window.show = await mountBoard(board, "titan", { layout, names, play });
+    window.show = await area.mount("titan", { layout, names, play });
 }"""
 BUTTONS = {
     "done": "Roll the die|End moves|Stand|Fight|Go on|End the|Hold fire|Do not carry",
@@ -286,8 +292,20 @@ class Clicks:
 
     def move(self, legion, spot, side, way="March"):
         self.choose_legion(legion)
-        self.press(rf"Move to \w+ {spot}$")
-        self.press_if_asked(f"{way}(, entering by {' '.join(self.layout['entries'][int(side)])})?$")
+        holders = {one["id"]: one for one in self.position["legions"] if one["hex"] == spot}
+        if legion in holders:
+            for _ in range(2):  # on the chosen legion, a click only lets go of it
+                self.choose_legion(legion)
+            assert self.page.evaluate("played") == []
+        self.press(rf"(Move|Circle back) to \w+ {spot}$")
+        if holders.keys() - {legion} and not self.page.evaluate("played.length"):
+            land = self.page.get_by_label("Battleland")
+            expect(
+                land.locator(f".terrain-{self.layout['hexes'][spot]['terrain']}")
+            ).to_be_visible()
+            fields = " ".join(self.layout["entries"][int(side)])
+            land.get_by_label(f"Enter by {fields}").locator(".halo").first.click()
+        self.press_if_asked(f"{way}$")
 
     def teleport(self, legion, spot, side, lord):
         self.move(legion, spot, side, f"Teleport, showing the {lord}")
@@ -339,7 +357,7 @@ def test_each_kind_of_answer_to_each_decision_is_given_by_clicks(page, serve, tm
     }
     # Only pieces in contact strike back, and those must.
     assert {(phase, verb) for phase, verb, _ in found} == allowed - {("strike_back", "done")}
-    assert ("move", "teleport", True) in found
+    assert {("move", "teleport", True), CIRCLE} < found.keys()
     page.goto(f"{serve(tmp_path)}/play")
     page.wait_for_selector(".games")
     page.evaluate(MOUNT, [layout, list("ABCDEF")])

@@ -33,7 +33,10 @@ def test_a_turn_is_played_by_clicks_and_no_other_legion_reaches_the_browser(page
     click(page, "Choose legion 1", "Move to", "Choose legion 2", "Move to", "End moves")
     expect(page.locator(".ask")).to_contain_text("Recruit for legion")
     page.locator(".newcomer").first.click()
-    click(page, "End the turn")
+    page.wait_for_selector("main[aria-busy=false]")
+    if page.locator(".newcomer").count():
+        click(page, "End the turn")
+    click(page, "end the turn")
     expect(page.locator(".headline")).to_have_text("Turn 2: split")
     expect(page.locator(".forces.seat-0 .chit")).to_have_count(9)
     expect(page.locator(".forces.seat-1 .chit")).to_have_count(0)

@@ -1,5 +1,7 @@
 """The boards with a keyboard, and on a phone."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -11,6 +13,11 @@ CUT_OFF = """() => [...document.querySelectorAll("a, button, input, select, [rol
     .filter((one) => { const { left, right } = one.getBoundingClientRect();
                        return left < 0 || right > 390; })
     .map((one) => one.ariaLabel ?? one.textContent)"""
+LAPTOP = {"width": 1366, "height": 650}
+# What must be seen to take the next step, and lies below the window.
+OFF_SCREEN = """() => [...document.querySelectorAll(".scene, .prompt, .actions")]
+    .filter((one) => one.getBoundingClientRect().bottom + scrollY > innerHeight)
+    .map((one) => one.className)"""
 
 
 def enter(sitter, name=None):
@@ -89,10 +96,15 @@ def test_the_focus_stays_in_the_lobby_and_in_a_running_replay(sitter):
         ("titan", 6, {"max_turns": 1}),
     ],
 )
-def test_a_table_its_replay_and_the_lobby_fit_a_phone(sitter, game, seats, options):
+def test_a_table_its_replay_and_the_lobby_fit_a_phone_and_a_laptop(
+    sitter, flaws, game, seats, options
+):
     def assert_fits():
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-        assert page.evaluate(CUT_OFF) == []
+        assert page.evaluate(CUT_OFF) == flaws() == []
+        page.set_viewport_size(LAPTOP)
+        assert page.evaluate(OFF_SCREEN) == []
+        page.set_viewport_size(PHONE)
 
     page = sitter.open(game, LONG_NAME, *[RANDOM] * (seats - 1), **options).page
     page.set_viewport_size(PHONE)
@@ -116,3 +128,20 @@ def test_on_a_phone_each_legion_has_a_button_of_a_fingers_size(sitter):
     assert legion.bounding_box()["height"] >= 32
     legion.click()
     expect(sitter.page.locator(".ask")).to_have_text("Choose where legion 2 goes.")
+
+
+def test_a_muster_is_on_a_laptops_screen_and_asks_before_it_drops_a_recruit(sitter):
+    def has_choice(view):
+        recruits = [one["line"].split() for one in view["choices"] if one["line"] != "done"]
+        is_muster = view["now"]["position"]["phase"] == "muster"
+        return is_muster and len(recruits) > 4 and len({line[1] for line in recruits}) > 1
+
+    page = sitter.page
+    page.set_viewport_size(LAPTOP)
+    answers = sitter.open("titan", "Ada", EASY).skip_to(has_choice).sit().view()["answers"]
+    assert page.evaluate(OFF_SCREEN) == []
+    sitter.press("End the turn")
+    expect(page.locator(".ask")).to_have_text(re.compile(r"recruit nothing for legion \d and leg"))
+    assert sitter.view()["answers"] == answers
+    sitter.press("Really end the turn")
+    assert sitter.view()["answers"] > answers

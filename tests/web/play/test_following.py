@@ -42,6 +42,11 @@ def test_risk_tells_of_new_armies_and_of_the_limits_that_end_a_turn(sitter, wait
     expect(page.locator(".ask")).to_contain_text("One move ends your turn.")
     sitter.press("End the turn")
     expect(page.locator(".log")).to_contain_text(re.compile(r"Ada gets \d+ armies.*for \d+ terr"))
+    # The log still begins with the first claim, some hundred steps ago, and has each step once.
+    steps = page.locator(".log li").all_inner_texts()
+    assert "claims" in steps[-1]
+    times = [int(found[1]) if (found := re.search(r"×\s(\d+)$", s)) else 1 for s in steps]
+    assert (sum(times), max(times) > 1) == (sitter.view()["answers"], True)
     sitter.open("risk", "Ada", IDLER, max_actions=81).sit().press("Bot plays the set-up")
     sitter.press("Bot plays this move")
     expect(page.locator(".log")).to_contain_text("Ada cannot go on: the game has reached its limit")
@@ -58,13 +63,14 @@ def test_risk_tells_of_new_armies_and_of_the_limits_that_end_a_turn(sitter, wait
     expect(page.get_by_role("group", name="World map")).to_be_visible()
     held["frames"].fallback()
     assert "/runs/people-risk/games/0" in page.url
-    expect(page.locator(".scene .notice")).to_contain_text("limit of 81 actions")
+    expect(page.locator(".result")).to_contain_text("limit of 81 actions")
     expect(page.locator(".log")).to_contain_text("cannot go on")
 
 
 def test_an_eliminated_person_is_told_so_while_the_others_play_on(sitter):
     sitter.open("obelisk", "Bob", "Cy", "Ada").play(*["Recruit", "Skip", "Barracks"] * 2)
-    page = sitter.play("Attack:2", "Skip").sit().press("I am Ada", "Recruit").page
+    page = sitter.play("Attack:2", "Skip").sit().press("I am Ada", "Obelisk").page
+    expect(page.locator(".log")).to_contain_text("Ada is sacked, and so fails to build an obelisk")
     expect(page.locator(".out")).to_have_text("Ada, you are out of the game.")
     expect(page.locator(".log")).to_contain_text("Ada has no obelisk left, and is eliminated")
     expect(page.locator(".players li").last).to_have_text("2Adaout")
@@ -113,3 +119,72 @@ def test_seats_have_one_number_and_their_own_names_from_the_lobby_to_the_replay(
     sitter.press("Resign")
     page.get_by_role("link", name="Replay").click()
     expect(page.locator(".replay .players li")).to_contain_text(names)
+
+
+def test_taking_over_from_the_bot_shows_at_once_and_costs_no_further_answer(sitter, wait_for):
+    page = sitter.open("risk", "Ada", IDLER).sit().stop_the_clock().page
+    page.get_by_label("Pace of the bots").select_option("Show each move")
+    sitter.click("Bot plays the set-up")
+    for answers in (1, 2, 3):  # the server keeps in step with the screen
+        expect(page.locator(".log li")).to_have_count(answers)
+        assert sitter.view()["answers"] == answers
+        page.clock.run_for(300)
+    expect(page.locator(".log li")).to_have_count(4)
+    expect(page.get_by_role("status")).to_have_text("Ada, a bot is playing for you")
+    page.clock.run_for(0)
+    held = []
+    page.route(sitter.api, lambda route: held.append(route), times=1)
+    sitter.button("Take over from the bot").click()
+    expect(sitter.button("Taking over…")).to_be_visible()
+    wait_for(lambda: page.evaluate("0") or held)[0].continue_()
+    expect(page.get_by_role("status")).to_have_text("Ada, your move")
+    assert sitter.view()["answers"] == 4
+
+
+def test_a_person_behind_two_who_tie_is_told_their_place_and_why(sitter):
+    rush = {"opponent": "rush"}
+    page = sitter.open("obelisk", "Ada", rush, rush, max_turns=1).sit().press("Skip").page
+    result = page.locator(".result.bad")
+    expect(result.locator("h2")).to_have_text("rush (seat 1) and rush (seat 2) share first place")
+    for words in (
+        "Ada is 3rd.",
+        "limit of 1 turn.",
+        "Places go by the lowest loss",
+        "for planet 2",
+    ):
+        expect(result).to_contain_text(words)
+    expect(page.locator(".players .badge")).to_have_text(["3rd", "joint 1st", "joint 1st"])
+
+
+def test_a_resignation_is_secret_until_the_others_have_chosen(sitter):
+    page = sitter.open("obelisk", "Ada", "Bob", RANDOM).sit().press("I am Ada").page
+    page.once("dialog", lambda question: question.accept())
+    sitter.press("Resign", "Hide my choice", "I am Bob")
+    assert sitter.view()["out"] == []
+    expect(page.locator(".out > *, .players .badge, .log li")).to_have_count(0)
+    sitter.press("Wall")
+    expect(page.locator(".out")).to_have_text("Ada, you are out of the game.")
+
+
+def test_the_lobby_drops_a_game_that_has_ended_and_never_says_that_it_is_not_stored(
+    sitter, console_errors
+):
+    page, asked = sitter.page, []
+    page.on("dialog", lambda question: (asked.append(question.message), question.accept()))
+    tables = [sitter.open("pentago", "Ada", "Bob").api for _ in range(3)]
+    page.goto(f"{sitter.server}/play")
+    buttons = page.get_by_role("button", name="Abandon")
+    expect(buttons).to_have_count(3)
+    sitter.stop_the_clock().do("resign")
+    buttons.first.click()
+    expect(page.get_by_role("alert")).to_have_text(re.compile("ended already, and is stored"))
+    assert (asked, "409" in console_errors.pop()) == ([], True)
+    sitter.wait(1000, until="main")
+    buttons.first.click()
+    expect(buttons).to_have_count(1)
+    assert len(asked) == 1
+    sitter.api = tables[0]
+    sitter.do("resign")
+    page.clock.resume()
+    page.clock.fast_forward(2000)
+    expect(buttons).to_have_count(0)

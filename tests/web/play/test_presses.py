@@ -201,7 +201,7 @@ def test_start_opens_one_table_however_long_the_server_takes(sitter):
     sitter.settle()
 
 
-def test_start_says_what_is_missing(sitter):
+def test_start_says_what_is_missing(sitter, console_errors):
     page = sitter.page
     page.goto(f"{sitter.server}/play")
     sitter.button("Risk").click()
@@ -223,6 +223,11 @@ def test_start_says_what_is_missing(sitter):
         field.fill(mended)
         if field is not name:
             options.click()
+    name.fill("Default")
+    sitter.button("Start the game").click()
+    expect(page.get_by_role("alert")).to_contain_text("Default would be taken for a bot")
+    assert "400" in console_errors.pop()
+    name.fill("Ada")
     sitter.press("Start the game")
     expect(page.locator(".headline")).to_have_text("Action 1 of at most 9: claim")
 

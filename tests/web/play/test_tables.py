@@ -1,21 +1,15 @@
 """Tables, through a real server but without a browser."""
 
 import json
-import os
 import random
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-import boto3
 import pytest
-from moto.moto_server.werkzeug_app import create_backend_app
-from werkzeug.serving import make_server
 
 from tiltyard.analytics.store.locations import open_store
 from tiltyard.analytics.store.sql import connect
-from tiltyard.engine.sources import cache_folder
 from tiltyard.evolution.inspect.replay import replay
 from tiltyard.evolution.people import intake
 from tiltyard.web.play.lineup import playable
@@ -61,35 +55,6 @@ class Visitor:
 def rows(run, query):
     with connect(run) as database:
         return database.sql(query).fetchall()
-
-
-@pytest.fixture
-def bucket(monkeypatch, tmp_path):
-    """A place in a bucket of moto's server, on loopback."""
-    moto, lock = create_backend_app("s3"), threading.Lock()
-
-    def in_turn(environ, start_response):  # S3's conditional write is atomic, and moto's is not
-        with lock:
-            return moto(environ, start_response)
-
-    server = make_server("127.0.0.1", 0, in_turn, threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
-    for name, value in {
-        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{server.port}",
-        "AWS_ACCESS_KEY_ID": "a",
-        "AWS_SECRET_ACCESS_KEY": "b",
-        "AWS_CONFIG_FILE": tmp_path / "config",
-        "AWS_SHARED_CREDENTIALS_FILE": tmp_path / "credentials",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "TILTYARD_CACHE": cache_folder(),
-        "XDG_CACHE_HOME": tmp_path,
-    }.items():
-        monkeypatch.setenv(name, str(value))
-    boto3.Session().client("s3").create_bucket(Bucket="tables")
-    yield f"s3://tables/{tmp_path.name}"
-    server.shutdown()
 
 
 @pytest.fixture(params=["tmp_path", "bucket"])
@@ -206,6 +171,12 @@ def test_a_bad_table_is_refused_with_its_cause(serve, tmp_path):
         ({"seats": [BOT, BOT]}, "needs a person"),
         ({"seats": [ADA, {"person": " ada "}]}, "same name"),
         ({"seats": [{"person": " "}, BOT]}, "a name of 1 to 40"),
+        ({"seats": [{"person": "\u200b\u3164"}, BOT]}, "a name of 1 to 40"),
+        ({"seats": [ADA, {"person": "A\u200bda"}]}, "same name"),
+        ({"seats": [{"person": "Random"}, BOT]}, "taken for a bot"),
+        ({"seats": [{"person": "default (hard)"}, BOT]}, "taken for a bot"),
+        ({"seats": [{"person": "champion of demo"}, BOT]}, "taken for a bot"),
+        ({"seats": [{"person": "Ada + bot"}, BOT]}, "taken for a bot"),
         ({"seats": [{"person": "a" * 41}, BOT]}, "a name of 1 to 40"),
         ({"seats": [{"person": "\x1b[2J"}, BOT]}, "printable"),
         ({"seats": [ADA, {"opponent": "cmd:ls"}]}, "unknown opponent"),
