@@ -1,6 +1,7 @@
 """HTML from the templates, in which every value is escaped."""
 
 import re
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -22,6 +23,8 @@ from ..analytics.wording import (
 
 STATIC = Path(__file__).with_name("static")
 _CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
+# Those that only the server of this request has, each as its name and its address.
+MORE_TABS = ContextVar[tuple[tuple[str, str], ...]]("more_tabs", default=())
 
 templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -66,6 +69,7 @@ templates.globals |= {"errors_text": errors_text, "voids_text": voids_text}
 templates.globals |= {"elo_text": elo_text, "one_sided": one_sided}
 templates.globals |= {"effect_words": effect_words, "effect_interval": effect_interval}
 templates.globals |= {"effects_cannot_tell": EFFECTS_CANNOT_TELL}
+templates.globals |= {"more_tabs": lambda: list(MORE_TABS.get())}
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
