@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from ..analytics.wording import counted
 from . import flags
 from .output import show
 from .replay import show_block, show_stderr
@@ -53,12 +54,8 @@ def check(
     experiment = Experiment.load(game, players=players, seed=seed, **tables)
     checked = check(experiment, player)
     failed = bool(checked.void or checked.error)
-    if checked.void:
-        show(f"The game was void: {checked.void}")
-    elif checked.error:
-        _explain(checked, checked.error)
-    else:
-        answers = f" with {len(checked.answers):,} answers" if checked.answers else ""
+    if not failed:
+        answers = f" with {counted(len(checked.answers), 'answer')}" if checked.answers else ""
         show(f"OK: {checked.label} followed the protocol through a whole game{answers}.")
     variables = [f"{name}={shlex.quote(value)}" for name, value in checked.environment.items()]
     _show_words("Command", [shlex.quote(word) for word in checked.arguments], whole=failed)
@@ -74,6 +71,11 @@ def check(
         show_stderr(
             {seat: text for seat, text in checked.stderr.items() if seat in (-1, checked.seat)}
         )
+        show()  # the reason comes last, where a long input cannot scroll it away
+        if checked.void:
+            show(f"The game was void: {checked.void}")
+        elif checked.error:
+            _explain(checked, checked.error)
         raise Exit(1)
 
 
@@ -93,7 +95,7 @@ def _show_warnings(warnings: Sequence[str]) -> None:
     for warning, count in counts[:MAX_WARNINGS]:
         show(f"Warning: {warning}" + (f" ({count:,} times)" if count > 1 else ""))
     if rest := sum(count for _, count in counts[MAX_WARNINGS:]):
-        show(f"And {rest:,} more warnings.")
+        show(f"And {counted(rest, 'more warning')}.")
 
 
 def _explain(checked: "Checked", error: str) -> None:

@@ -119,6 +119,7 @@ def test_check_explains_a_breach(folder, act, explanation):
     done = invoke("check", "ghost", f"cmd:{PYTHON} bot.py {act}")
     assert done.exit_code == 1
     assert all(text in done.stdout for text in explanation), done.stdout
+    assert " lost the game at its answer " in done.stdout.splitlines()[-2]  # above the advice
 
 
 @pytest.mark.slow
