@@ -58,9 +58,12 @@ class Server:
 def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(
             f"cannot listen on {host}, port {port}: {error.strerror}. "
             "Choose another --host or --port."
         ) from error
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its headers' ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
