@@ -54,13 +54,14 @@ def show_cluster(follower: Followed, runs: Runs) -> Response:
 
 @router.get("/cluster/jobs/{id}")
 def show_job(follower: Followed, runs: Runs, id: str) -> Response:
-    if not (listed := next((each for each in follower.view.jobs if each.job.id == id), None)):
+    view = follower.view
+    if not (listed := next((each for each in view.jobs if each.job.id == id), None)):
         raise HTTPException(404, f"The cluster has no job called {id!r}.")
     try:
         log = follower.log(id)
     except ClusterError as error:
         raise HTTPException(502, str(error)) from error
-    values = {"listed": listed, "log": log[-MAX_LOG:], "is_cut": len(log) > MAX_LOG}
+    values = {"view": view, "listed": listed, "log": log[-MAX_LOG:], "is_cut": len(log) > MAX_LOG}
     return page(id, template="job.html", reports=_reports(follower, runs), **LIVE, **values)
 
 

@@ -24,7 +24,7 @@ export async function request(path, body) {
   const get = { headers: { Accept: "application/json" } };
   const post = {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { ...get.headers, "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
   const response = await fetch(path, body === undefined ? get : post).catch(() => {

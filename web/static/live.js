@@ -7,9 +7,9 @@ import { drawPlots, keepPlotsDrawn } from "./plots.js";
 const [PAUSE_MS, LONGEST_PAUSE_MS] = [2000, 10_000];
 // After a slow answer the pause is so many times as long, which leaves the machine to the games.
 const SLOW_PAUSE = 3;
-const READERS_OWN = ["open", "tabindex"];
+const READERS_OWN = ["open", "tabindex", "aria-busy"];
 const page = document.querySelector("[data-live]");
-let complaint;
+let complaint, refusal;
 
 /** What makes a node the same one in the next version. A link or a row goes by where it leads. */
 function keyOf(node) {
@@ -76,6 +76,23 @@ async function refresh() {
   }
 }
 
+/** A form that acts may take a minute. Its button says so, and the page stays live meanwhile. */
+async function act(event) {
+  const { target: form, submitter } = event;
+  if (form.method !== "post") return;
+  event.preventDefault();
+  if (submitter.ariaBusy) return;
+  submitter.ariaBusy = true;
+  refusal?.remove();
+  try {
+    await request(form.action, {});
+  } catch (error) {
+    page.before((refusal = errorBox(error)));
+    submitter.ariaBusy = null;
+  }
+}
+
+page.addEventListener("submit", act);
 keepPlotsDrawn();
 setTimeout(async function follow() {
   const began = performance.now();
