@@ -91,8 +91,9 @@ class PlayTable:
     def play_bot(self) -> None:
         """Give the answer that is due: a bot's, or one that a person has no choice about."""
         seat = self._due[0]
-        if seat in self.people and seat not in self._handed and (line := self.board.forced(seat)):
-            self.take(line)
+        forced = self.board.forced(seat) if seat in self.people else None
+        if forced and seat not in self._handed:
+            self.take(forced)
             return
         prompts = self._prompts[seat]
         if speaker := self._speakers.get(seat):
@@ -106,7 +107,7 @@ class PlayTable:
             self._handed.pop(seat, None)
             raise
         self._speakers[seat] = speaker
-        if seat in self.people:
+        if seat in self.people and not forced:
             self.helped[seat] += 1
 
     def take(self, line: bytes | None) -> None:

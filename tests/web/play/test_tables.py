@@ -80,7 +80,10 @@ def test_a_game_survives_a_restart_and_is_stored_so_that_it_replays(game, serve,
     assert stored.referee
     assert sum(map(len, stored.turns)) == view["answers"]
     assert [seat.rank for seat in stored.seats] == view["result"]["ranks"]
-    by_ada = sum(move.seat == 0 for turn in stored.turns for move in turn)
+    board, by_ada = playable()[game](stored.referee()), 0
+    for seat, line in (move for turn in stored.turns for move in turn):
+        by_ada += seat == 0 and not board.forced(seat)
+        board.answer(seat, line)
     assert (0, None, "answers_by_bot", str(by_ada)) in stored.notes
     assert call(f"{serve(tmp_path)}/api/play")["tables"] == []
 
