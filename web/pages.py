@@ -17,6 +17,7 @@ from ..analytics.wording import (
     effect_words,
     elo_text,
     errors_text,
+    hours_text,
     one_sided,
     voids_text,
 )
@@ -66,7 +67,7 @@ templates.filters |= {"number": _number, "signed": _signed, "percent": "{:.1%}".
 templates.filters |= {"text": text_of, "folder": folder_of, "minus": _minus}
 templates.filters |= {"counted": counted, "short": _short, "split_code": _CODE.split}
 templates.globals |= {"errors_text": errors_text, "voids_text": voids_text}
-templates.globals |= {"elo_text": elo_text, "one_sided": one_sided}
+templates.globals |= {"elo_text": elo_text, "one_sided": one_sided, "hours_text": hours_text}
 templates.globals |= {"effect_words": effect_words, "effect_interval": effect_interval}
 templates.globals |= {"effects_cannot_tell": EFFECTS_CANNOT_TELL}
 templates.globals |= {"more_tabs": lambda: list(MORE_TABS.get())}

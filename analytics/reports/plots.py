@@ -85,19 +85,21 @@ def generations(rows: Sequence[Row], start: float) -> Figure:
 
 def ratings(paths: Mapping[str, Row], unit: str, level: Level) -> Figure:
     """Each player's rating by its label, with a band around it."""
-    bands, lines, ends = [], [], []
+    bands, lines, ends, last_margins = [], [], [], []
     for number, (label, path) in enumerate(paths.items()):
         colour, games, mu = _colour(number), path["games"], path["mu"]
         margins = level.z_of_error(np.array(path["sigma"])) * np.array(path["sigma"])
         low, high = ((mu + side * margins).clip(-ELO_LIMIT, ELO_LIMIT).tolist() for side in (-1, 1))
-        ends += [y for line in (low, mu, high) for y in line[len(mu) // 4 :] if abs(y) < ELO_LIMIT]
+        ends += mu[len(mu) // 4 :]
+        last_margins.append(margins[-1])
         group = {"legendgroup": str(number), "name": _text(label)}
         bands.append(_band(games, low, high, colour) | group)
         lines.append(_line(games, mu, colour) | group | {"showlegend": True})
     most = [path["games"][-1] for path in paths.values()]
-    return _figure(
-        bands + lines, _whole_axis("games played", most), _axis(unit, range=_padded(ends))
-    )
+    # The axis fits the lines and the narrowest band. A newcomer's band would flatten them all.
+    room = min(*last_margins, ELO_LIMIT)
+    upright = _axis(unit, range=_padded([min(ends) - room, max(ends) + room]))
+    return _figure(bands + lines, _whole_axis("games played", most), upright)
 
 
 def seat_advantage(rows: Sequence[Row]) -> Figure:
