@@ -37,7 +37,7 @@ FEATURES_OFF = [
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
 ]
 
-# What no page may show. A word may break only if it has a hyphen, or is very long.
+# What no page may show. Only a long word may break, or one at its hyphen unless it is a label.
 FLAWS = r"""() => {
     const flaws = [...document.querySelectorAll("html, .card, div.scroll")]
         .filter((box) => box.scrollWidth > box.clientWidth + 1)
@@ -47,10 +47,13 @@ FLAWS = r"""() => {
     while (texts.nextNode()) {
         const node = texts.currentNode;
         if (node.parentElement.closest("code, pre, svg, .reason")) continue;
-        for (const { 0: word, index } of node.data.matchAll(/\b\w{2,22}\b/g)) {
+        const words = node.parentElement.closest(".label") ? /\S+/g : /\w+/g;
+        const text = node.data.replace(/\S{25,}/g, (long) => " ".repeat(long.length));
+        for (const { 0: word, index } of text.matchAll(words)) {
             range.setStart(node, index);
             range.setEnd(node, index + word.length);
-            if (range.getClientRects().length > 1) flaws.push(`broken: ${word}`);
+            const lines = new Set([...range.getClientRects()].map((box) => Math.round(box.top)));
+            if (lines.size > 1) flaws.push(`broken: ${word}`);
         }
     }
     const slips = /`|(?<![\w,.\/])1 (game|turn|move|win|draw|losse|error|crashe|bot|action)s\b/g;
@@ -224,10 +227,17 @@ def flaws(page):
 
 
 @pytest.fixture
-def refresh(page):
+def refresh(page, wait_for):
     """Makes a live page ask again now. Use it from before the page is opened."""
+    asked = []
+    page.on("request", lambda request: request.resource_type == "fetch" and asked.append(request))
     page.clock.install()
-    return lambda: page.clock.fast_forward(10_000)
+
+    def ask_again():
+        asked.clear()
+        wait_for(lambda: asked or page.clock.fast_forward(10_000))
+
+    return ask_again
 
 
 @pytest.fixture

@@ -124,7 +124,9 @@ def agreed(serve, fetch):
         report, runs = (html.unescape(fetch(url + path).text) for path in ("/runs/run", "/"))
         assert re.search('<h2 class="toned">(.*)</h2>', report)[1] == shown
         assert re.search('<span class="toned[^"]*">(.*)</span>', runs)[1] == shown
-        assert ("verdict good" in report) == (verdict.claim in (Claim.STRONGER, Claim.ACCEPTED))
+        has_lost = any(line.elo_high < 0 for line in getattr(result, "opponents", None) or ())
+        is_good = verdict.claim in (Claim.STRONGER, Claim.ACCEPTED) and not has_lost
+        assert ("verdict good" in report) == is_good
         return verdict
 
     return check

@@ -30,8 +30,8 @@ def store(experiment):
 
 def add(store, **powers):
     for label, power in powers.items():
-        Path("bot.json").write_text(f'{{"genes": {{"power": {power}}}}}')
-        founding.add(store, [f"{label}=bot.json"], Path.cwd())
+        Path(f"{label}.json").write_text(f'{{"genes": {{"power": {power}}}}}')
+    founding.add(store, [f"{label}={label}.json" for label in powers], Path.cwd())
 
 
 def test_an_arena_always_says_what_to_do_next(
@@ -80,11 +80,12 @@ def test_the_page_ranks_all_games_or_some_and_explains_a_mistake(
 
 
 def test_bots_that_come_and_go_share_one_plot_and_each_figure_has_its_games(
-    store, play_arena, serve, page, no_plots
+    experiment, play_arena, serve, page, no_plots
 ):
-    add(store, a=1, b=1.2)
+    founding.new(store := open_store("runs/standing"), str(experiment()))
+    add(store, a=0.6, b=0.7)
     play_arena(store, 600)
-    add(store, **{f"v{n}": 2 + n / 5 for n in range(15)})
+    add(store, **{f"v{n}": 1.2 + n / 10 for n in range(15)})
     play_arena(store, 600)
     records.set_status(store, [f"v{n}" for n in range(1, 15)], "removed")
     result, url = standings.show(store), serve("runs")
@@ -98,7 +99,11 @@ def test_bots_that_come_and_go_share_one_plot_and_each_figure_has_its_games(
     # Fifteen stronger bots have raised the mean by hundreds of Elo, and have not made `a` weaker.
     settled = [y for x, y in zip(lines["a"]["x"], lines["a"]["y"], strict=True) if x > 400]
     assert max(settled) - min(settled) < 50
-    expect(page.locator("#matrix small").last).to_have_text(f"{result.meetings[-1][-2]:,}")
+    # Nor has the newcomer's wide band flattened the lines.
+    low, high = figure["layout"]["yaxis"]["range"]
+    assert high - low < 2 * (result.standings[0].elo - result.standings[-1].elo)
+    counts = [str(count) for row in result.meetings for count in row if count]
+    expect(page.locator("#matrix small")).to_have_text(counts)
     assert result.meetings[-1][-2] >= 600
 
     records.set_status(store, [f"v{n}" for n in range(1, 15)], "playing")

@@ -115,6 +115,9 @@ def test_a_long_label_stays_whole(page, show, flaws):
     show("league", labels={0: "alphabeta_quiescence"})
     expect(page.locator("#leaderboard")).to_contain_text("alphabeta_quiescence")
     assert flaws() == []
+    show("extended")
+    expect(page.locator("#leaderboard")).to_contain_text("checkpoint-1")
+    assert flaws() == []
 
 
 def test_a_gauntlet_shows_each_opponent_and_a_loss_is_not_green(page, show, url, results):

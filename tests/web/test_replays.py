@@ -49,6 +49,18 @@ def test_a_replay_steps_to_its_end(game, runs, page, serve):
     assert page.locator(".board").inner_html() != start
 
 
+def test_titan_explains_the_hits_of_a_drift_and_of_a_battles_last_strike(runs, page, serve):
+    frames = ReplayFrames(replay(runs / "titan", 0)).frames(0)
+    step = next(step for step, frame in enumerate(frames) if "the drift" in str(frame["moves"]))
+    page.goto(f"{serve(runs)}/runs/titan/games/0?step={step}")
+    told = page.locator(".log [aria-current]")
+    expect(told).to_contain_text("take a hit from the drift, since it is not native there")
+    expect(page.locator(".hazard")).to_contain_text("deals each of them a hit after every maneuver")
+    page.goto(page.url.replace(f"0?step={step}", "1?step=999"))
+    expect(told).to_contain_text(re.compile(r"strikes \w+ with \w+, \d+ dice at \d\+: slain"))
+    expect(page.get_by_label("Battleland")).to_be_hidden()
+
+
 def test_chess_is_replayed_on_a_board_with_its_scores(
     engines, run_here, tmp_path, page, serve, monkeypatch, flaws
 ):

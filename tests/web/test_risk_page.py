@@ -28,7 +28,7 @@ class Table:
         view = self.view()
         while view["bots_due"] or not wanted(view):
             action = "run_bots" if view["bots_due"] else "hand_over"
-            data = {"do": action, "answers": view["answers"]}
+            data = {"do": action, "answers": view["answers"], "has_log": True}
             view = self.page.request.post(self.address, data=data).json()
         self.page.goto(self.address.replace("/api", ""))
         self.page.get_by_label("Pace of the bots").select_option("Skip to my turn")

@@ -55,7 +55,7 @@ def test_one_decision_or_a_whole_battle_is_handed_to_the_bot(page, serve, tmp_pa
     view = page.request.get(address).json()
     while "this battle" not in view["stretches"]:
         action = {"do": "run_bots" if view["bots_due"] else "hand_over", "answers": view["answers"]}
-        view = page.request.post(address, data=action).json()
+        view = page.request.post(address, data=action | {"has_log": True}).json()
     sit_down(page, address)
     click(page, "Bot plays this move")
     assert page.request.get(address).json()["answers"] == view["answers"] + 1

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 IDLE = "main[aria-busy=false]"
+COMPILING_MS = 300_000  # the game may have to compile first
 
 
 class Sitter:
@@ -27,8 +28,8 @@ class Sitter:
         return self.page.request.get(self.api).json()
 
     def do(self, action, view=None, **more):
-        data = {"do": action, "answers": (view or self.view())["answers"]} | more
-        return self.page.request.post(self.api, data=data).json()
+        data = {"do": action, "answers": (view or self.view())["answers"], "has_log": True} | more
+        return self.page.request.post(self.api, data=data, timeout=COMPILING_MS).json()
 
     def play(self, *lines):
         for line in lines:
@@ -51,7 +52,7 @@ class Sitter:
         return self.settle()
 
     def settle(self):
-        self.page.wait_for_selector(IDLE, timeout=300_000)  # the game may have to compile first
+        self.page.wait_for_selector(IDLE, timeout=COMPILING_MS)
         return self
 
     def button(self, name):
@@ -81,9 +82,10 @@ class Sitter:
         expect(target).to_be_visible()
         return target.evaluate(_MIDDLE)
 
-    def click(self, name):
+    def click(self, name, right=0, down=0):
         """Unlike Playwright's own click, it does not wait for the way to be clear."""
-        self.page.mouse.click(*(spot := self.spot(name)))
+        x, y = self.spot(name)
+        self.page.mouse.click(*(spot := [x + right, y + down]))
         return spot
 
     def beneath(self, spot):

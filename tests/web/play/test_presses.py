@@ -11,12 +11,12 @@ def own_answers(sitter):
     return sum(move["seat"] == 0 for step in sitter.view()["log"] for move in step)
 
 
-def double_click(sitter, name, gap):
+def double_click(sitter, name, gap, **off_centre):
     """Gives what the second click would have hit. It must change nothing, here or on the server."""
     page = sitter.page
     sitter.wait(1000)
     before = page.locator("main").inner_html()
-    spot = sitter.click(name)
+    spot = sitter.click(name, **off_centre)
     sitter.wait(gap)
     once = sitter.view()["answers"], page.locator("main").inner_html()
     assert once[1] != before
@@ -44,14 +44,15 @@ def test_a_double_click_is_one_click_in_obelisk(sitter):
 
 
 def test_a_double_click_takes_the_screen_and_chooses_nothing(sitter):
-    sitter.open("obelisk", "Ada", "Bob", "Cy").sit().stop_the_clock()
-    hit = set()
+    # With such names, the button is so wide that it lies over a planet.
+    sitter.open("obelisk", *("W" * 39 + letter for letter in "ABC")).sit().stop_the_clock()
+    assert double_click(sitter, "I am", max(GAPS), right=240).startswith("Attack planet")
+    sitter.open("obelisk", "Ada", "Bob", "Cy").sit()
     for gap in GAPS:
-        hit.add(double_click(sitter, "I am", gap))
+        double_click(sitter, "I am", gap)
         double_click(sitter, "Skip", gap)
         if sitter.button("Hide my choice").count():
             assert double_click(sitter, "Hide my choice", gap).startswith("I am")
-    assert any(label and label.startswith("Attack planet") for label in hit)
     assert sitter.view()["answers"] == len(GAPS)
 
 
@@ -59,7 +60,7 @@ def test_a_double_click_is_one_click_in_risk(sitter):
     sitter.open("risk", "Ada", IDLER, seed=1).sit().press("Bot plays the set-up").stop_the_clock()
     for gap in GAPS:
         sitter.skip_to("Attack").sit()
-        assert double_click(sitter, "End the attack", gap) == "End the turn"
+        assert double_click(sitter, "End the attack", gap, down=-11) == "End the turn"
         assert sitter.view()["now"]["position"]["phase"] == "Fortify"
 
 
