@@ -116,7 +116,7 @@ def test_a_long_label_stays_whole(page, show, flaws):
     expect(page.locator("#leaderboard")).to_contain_text("alphabeta_quiescence")
     assert flaws() == []
     show("extended")
-    expect(page.locator("#leaderboard")).to_contain_text("checkpoint-1")
+    expect(page.locator("#leaderboard")).to_contain_text("checkpoint-2")
     assert flaws() == []
 
 
