@@ -1,7 +1,8 @@
 """What a run has proven. It is decided here and stored, and every output only renders it."""
 
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -144,3 +145,20 @@ def claim_of(low: float, high: float) -> Claim:
     if low > 0:
         return Claim.STRONGER
     return Claim.WEAKER if high < 0 else Claim.NONE
+
+
+class AgainstOne(Protocol):
+    """The result of a gauntlet's first player against one opponent."""
+
+    @property
+    def opponent(self) -> str: ...
+    @property
+    def elo_high(self) -> float: ...
+    @property
+    def gain_high(self) -> float | None: ...
+
+
+def stronger_opponents(total: Verdict, lines: Iterable[AgainstOne]) -> list[str]:
+    """The opponents in a gauntlet that have proven a lead of their own."""
+    ends = ((x.opponent, x.elo_high if x.gain_high is None else x.gain_high) for x in lines)
+    return [opponent for opponent, high in ends if high < 0 and total.measures_strength]

@@ -33,7 +33,10 @@ def test_a_turn_is_played_by_clicks_and_no_other_legion_reaches_the_browser(page
     click(page, "Choose legion 1", "Move to", "Choose legion 2", "Move to", "End moves")
     expect(page.locator(".ask")).to_contain_text("Recruit for legion")
     page.locator(".newcomer").first.click()
-    click(page, "End the turn")
+    page.wait_for_selector("main[aria-busy=false]")
+    if page.locator(".newcomer").count():
+        click(page, "End the turn")
+    click(page, "end the turn")
     expect(page.locator(".headline")).to_have_text("Turn 2: split")
     expect(page.locator(".forces.seat-0 .chit")).to_have_count(9)
     expect(page.locator(".forces.seat-1 .chit")).to_have_count(0)
@@ -52,7 +55,7 @@ def test_one_decision_or_a_whole_battle_is_handed_to_the_bot(page, serve, tmp_pa
     view = page.request.get(address).json()
     while "this battle" not in view["stretches"]:
         action = {"do": "run_bots" if view["bots_due"] else "hand_over", "answers": view["answers"]}
-        view = page.request.post(address, data=action).json()
+        view = page.request.post(address, data=action | {"has_log": True}).json()
     sit_down(page, address)
     click(page, "Bot plays this move")
     assert page.request.get(address).json()["answers"] == view["answers"] + 1
