@@ -37,7 +37,11 @@ def show_subset(runs: Runs, name: str, condition: str = "") -> Response:
         values |= {"result": None, "refusal": answer}
     else:
         card = card_of(values["run"], answer)
-        values |= {"result": answer, "card": card, "matrix": arena_matrix(answer)}
+        values |= {
+            "result": answer,
+            "card": card,
+            "matrix": arena_matrix(answer) if answer.objective == "rank" else None,
+        }
     values |= {"condition": condition, "script": "live.js", "style": "dashboard.css"}
     return page(values["folder"], template="subset.html", **values)
 

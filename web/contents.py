@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from ..analytics.objective import Objective
 from ..analytics.reports import plots, tallies, trends
 from ..analytics.reports.digest import Digest, Row
 from ..analytics.reports.gauntlet import OpponentLine, opponent_lines
@@ -15,9 +16,11 @@ from ..analytics.stats.looks import ANYTIME, ONE_LOOK
 from ..analytics.stats.sprt import Sprt
 from ..analytics.store.manifest import RunInfo
 from ..analytics.wording import counted, one_sided
+from ..evolution.display import TextTable
 from ..evolution.kinds.arena.records import KIND as ARENA
 from ..evolution.kinds.arena.records import snapshot_of
 from ..evolution.kinds.arena.standings import ArenaResult, result_of
+from ..evolution.results import Standing, table_of_means
 from .genes import MOST_PATHS, gene_table
 from .verdicts import Card, card_of
 
@@ -67,6 +70,7 @@ class Contents:
     seats: Plot | None = None
     matrix: Matrix | None = None
     arena: ArenaResult | None = None
+    means: TextTable | None = None
     rated: int = 0
     error_count: int = 0
     opponents: list[OpponentLine] = field(default_factory=list)
@@ -84,7 +88,9 @@ class Contents:
 
 def gather_brief(digest: Digest) -> Contents:
     """The verdict, and what must be read beside it. A finished run needs no query for these."""
-    run, contents = digest.run, Contents(opponents=opponent_lines(digest))
+    run, contents = digest.run, Contents()
+    if not (Objective.of(run.config).by_score or run.config.get("players") == 1):
+        contents.opponents = opponent_lines(digest)
     if run.kind == ARENA:
         contents.arena = result_of(digest.store, snapshot_of(digest.store, digest.manifest))
         contents.error_count = contents.arena.errors
@@ -104,18 +110,39 @@ def gather(digest: Digest) -> Contents:
     contents.endings, contents.phases = tallies.endings(digest), tallies.phases(digest)
     contents.errors = tallies.errors(digest, ERRORS)
     adders = {"train": _add_training, "match": _add_match, "league": _add_league}
-    adders.get(run.kind, _add_arena if contents.arena else _add_ratings)(contents, digest)
+    adders["race"] = lambda *_: None  # its candidates are in its manifest
+    if Objective.of(run.config).by_score or run.config.get("players") == 1:
+        _add_means(contents, digest)
+    else:
+        adders.get(run.kind, _add_arena if contents.arena else _add_ratings)(contents, digest)
     # Elsewhere, as at people's tables, players do not take every seat in turn.
     if run.kind in adders:
         contents.card = contents.card or Card("No verdict yet", "Repeat its command to get one.")
         contents.nodes = tallies.nodes(digest)
-        if seats := tallies.seats(digest):
+        if run.config["players"] > 1 and (seats := tallies.seats(digest)):
             caption = "How often each seat came first, ties included, with 95% intervals."
             contents.seats = Plot("Seat advantage", caption, plots.seat_advantage(seats))
     if not contents.measures:
         contents.strength = contents.llr = contents.family = contents.seats = None
         contents.leaders, contents.opponents = [], []
     return contents
+
+
+def _add_means(contents: Contents, digest: Digest) -> None:
+    """Under a score. Whatever is in Elo would go by ranks, and is left out."""
+    run, objective = digest.run, Objective.of(digest.run.config)
+    if run.kind == "train":
+        contents.genes = _genes(digest)
+    elif not objective.by_score:  # one seat, by ranks
+        return
+    elif run.kind == "league" and run.result:
+        contents.means = table_of_means([Standing(**row) for row in run.result["standings"]])
+    elif run.kind in ("league", "match") and len(run.identity["players"]) > 2:
+        rows = [
+            [row["label"], f"{objective.shown(row['value']):,.6g}", f"{row['games']:,}"]
+            for row in _leaders(digest, tallies.rated(digest))
+        ]
+        contents.means = TextTable(["player", "mean", "games"], rows)
 
 
 def _add_match(contents: Contents, digest: Digest) -> None:
@@ -254,7 +281,7 @@ def _add_checkpoints(contents: Contents, run: RunInfo, bests: list[trends.Checkp
             points.append((games, lead, label))
     caption = "The best genome at each checkpoint against the start, with its 95% band."
     if thin := len(bests) + 1 - len(points):
-        fewest = trends.FEWEST_PAIRS * run.config["players"]
+        fewest = trends.FEWEST_PAIRS * run.pair_games
         caption += f" Those with under {fewest} games are left out: {thin} of {len(bests)}."
     if points[1:]:
         contents.strength = _strength(caption, *map(list, zip(*points, strict=True)))

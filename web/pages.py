@@ -12,12 +12,18 @@ from starlette.responses import HTMLResponse
 from ..analytics.store.cells import text_of
 from ..analytics.wording import (
     EFFECTS_CANNOT_TELL,
+    SCORE_NAMES,
+    amounts,
+    candidate_finding,
     counted,
     effect_interval,
     effect_words,
     elo_text,
     errors_text,
+    gain_text,
     hours_text,
+    in_order_of_merit,
+    margin_text,
     one_sided,
     voids_text,
 )
@@ -69,6 +75,12 @@ templates.filters |= {"counted": counted, "short": _short, "split_code": _CODE.s
 templates.globals |= {"errors_text": errors_text, "voids_text": voids_text}
 templates.globals |= {"elo_text": elo_text, "one_sided": one_sided, "hours_text": hours_text}
 templates.globals |= {"effect_words": effect_words, "effect_interval": effect_interval}
+templates.globals |= {"gain_text": gain_text, "amounts": amounts, "margin_text": margin_text}
+templates.globals |= {
+    "candidate_finding": candidate_finding,
+    "in_order_of_merit": in_order_of_merit,
+}
+templates.globals |= {"score_names": SCORE_NAMES}
 templates.globals |= {"effects_cannot_tell": EFFECTS_CANNOT_TELL}
 templates.globals |= {"more_tabs": lambda: list(MORE_TABS.get())}
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -22,9 +22,11 @@ from .progress import GameCount, badge_of, played
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
 # The settings that say what was played. Those that say where are nobody else's business.
 _SETTINGS = ("players", "options", "bot", "command", "engines", "referee", "seed", "parallel_games")
+_SETTINGS += ("cases", "objective", "failed_score")
 _SETTINGS_BY_KIND = {
     "train": ("games", "optimizer", "tune", "opponents", "field", "rating"),
     "match": ("games", "sprt", "seeds"),
+    "race": ("games", "sprt", "opponents"),
     "league": ("seeds",),  # one that has gained a player plays more than its `games`
     ARENA: ("source",),
 }

@@ -9,6 +9,7 @@ from ..analytics.store.manifest import RunInfo
 from ..analytics.verdict import Claim, Verdict, stronger_opponents
 from ..analytics.wording import explanation, field_verdict, headline, losses_text, warnings_beside
 from ..evolution.kinds.arena.standings import ArenaResult
+from ..evolution.kinds.training.result import FieldResult
 
 _TONES = {
     Claim.STRONGER: "good",
@@ -43,6 +44,14 @@ class Card(NamedTuple):
         return self.verdict if self.measures and self.verdict and self.verdict.games else None
 
 
+def card_of_verdict(verdict: Verdict, score: Row | None = None) -> Card:
+    """For a part of a run's games."""
+    words = headline(verdict, of_training=False), " ".join(explanation(verdict))
+    return Card(
+        *words, _TONES[verdict.claim], verdict, score, warnings=(*warnings_beside(verdict, ()),)
+    )
+
+
 def card_of(
     run: RunInfo, arena: ArenaResult | None = None, opponents: Sequence[OpponentLine] = ()
 ) -> Card | None:
@@ -57,9 +66,10 @@ def card_of(
     result, lines, tone = run.result or {}, explanation(verdict), _TONES[verdict.claim]
     score = result.get("verification", result)
     if field := result.get("field") if verdict.measures_strength else None:
-        lines.append(field_verdict(field["elo_low"], field["elo_high"]))
+        low, high = FieldResult(**field).ends
+        lines.append(field_verdict(low, high))
         # A gain over the start alone is no cause for green, if the field says the opposite.
-        tone = "warn" if tone == "good" and field["elo_high"] < 0 else tone
+        tone = "warn" if tone == "good" and high < 0 else tone
     if arena and arena.where:
         lines.append(f"This is only on the games where {arena.where}")
     losses = ""

@@ -66,14 +66,14 @@ def compare_in(
     notes, splits = _search(database, parts, standard) if parts else ([], [])
     if direct:
         direct.result.run = location
-    swept = direct.swept if direct else ([], [])
+    seeds = direct.seeds if direct else ([], [])
     return Comparison(
         run=location,
         player=labels[0],
         other=labels[1],
         head_to_head=direct and direct.result,
-        player_swept=swept[0],
-        other_swept=swept[1],
+        player_seeds=seeds[0],
+        other_seeds=seeds[1],
         common=common and common[0],
         notes=notes,
         splits=splits,

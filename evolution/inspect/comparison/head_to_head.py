@@ -11,15 +11,15 @@ from ....analytics.verdict import Reason
 from ....analytics.wording import doubts
 from ...kinds.tournaments.scoreboard import EVERY_LINE, Scoreboard
 from ...results import MatchResult
-from .pairs import SEEDS_LISTED, Ids, Leads, Pairs, Standard
-from .result import Seed
+from .pairs import SEEDS_LISTED, Floats, Ids, Leads, Pairs, Standard
+from .result import OwnSeed
 
 
 class HeadToHead(NamedTuple):
-    """Their result as a match has it, and the seeds on which each won from every seat."""
+    """Their result as a match has it, and the seeds on which each did best."""
 
     result: MatchResult
-    swept: list[list[Seed]]
+    seeds: list[list[OwnSeed]]
     leads: Leads
 
 
@@ -43,25 +43,27 @@ def head_to_head(pairs: Pairs, ids: Ids, labels: Sequence[str], standard: Standa
     real = ~is_void(outcomes.ranks)
     ranks, game_ids, seeds = outcomes.ranks[real], pairs.game_ids[real], outcomes.seeds[real]
     leads = sum(np.sign(ranks[..., at] - ranks[..., 0]) for at in range(1, seats)) / (2 * seats - 2)
-    swept = [
-        [
-            Seed(
-                seed=seeds[at, 0],
-                opponent=label,
-                won_game=game_ids[at, 0],
-                lost_game=game_ids[at, 0],
-            )
-            for at in np.flatnonzero(np.sum(leads, axis=1) == lead * seats)[:SEEDS_LISTED]
-        ]
-        for label, lead in ((labels[1], 0.5), (labels[0], -0.5))
-    ]
     if standard.objective.by_score:
         values = standard.objective.by_place(outcomes)[0][real]
         leads = values[..., 0] - values[..., 1:].mean(axis=2)
+    by_pair, by_score = np.mean(leads, axis=1), standard.objective.by_score
+    best = [
+        [
+            OwnSeed(seed=seeds[at, 0], game=game_ids[at, 0], gain=own[at] if by_score else None)
+            for at in _best(own, by_score)
+        ]
+        for own in (by_pair, -by_pair)
+    ]
     ones = np.ones(game_ids.size, np.int64)
     return HeadToHead(
-        result, swept, Leads(game_ids.ravel(), seeds.ravel(), np.ravel(leads), 1.0 * ones, ones)
+        result, best, Leads(game_ids.ravel(), seeds.ravel(), np.ravel(leads), 1.0 * ones, ones)
     )
+
+
+def _best(leads: Floats, by_score: bool) -> list[int]:
+    if not by_score:
+        return np.flatnonzero(leads == 0.5)[:SEEDS_LISTED].tolist()
+    return [at for at in np.argsort(-leads, kind="stable")[:SEEDS_LISTED].tolist() if leads[at] > 0]
 
 
 def _as_match(pairs: Pairs, ids: Ids) -> Outcomes:

@@ -36,6 +36,17 @@ class Seed(BaseModel):
     lost_game: int
 
 
+class OwnSeed(BaseModel):
+    """One on which a player beat the other from every seat or, under a score, by the most."""
+
+    seed: int
+    game: int  # the id of the first
+    gain: float | None = None
+
+    def gain_text(self) -> str:
+        return amounts([self.gain], self.gain / 10, "+")[0] if self.gain else ""
+
+
 class Common(BaseModel):
     """The two against the same rivals, on the same seeds and from the same seats."""
 
@@ -91,9 +102,8 @@ class Comparison(BaseModel):
     player: str
     other: str
     head_to_head: MatchResult | None
-    # The seeds on which each won from every seat, against the other: the first of them.
-    player_swept: list[Seed] = []
-    other_swept: list[Seed] = []
+    player_seeds: list[OwnSeed]
+    other_seeds: list[OwnSeed]
     common: Common | None
     notes: list[str]  # those that were searched
     splits: list[MapSplit]
@@ -106,10 +116,17 @@ class Comparison(BaseModel):
         if not (own := self.head_to_head):
             return [f"{self.player} and {self.other} have not met."]
         lines: list[Block] = [*own.figures(), *own.verdict_lines(), *own.warning_lines()]
-        for label, seeds in (self.player, self.player_swept), (self.other, self.other_swept):
+        for label, seeds in (self.player, self.player_seeds), (self.other, self.other_seeds):
             if seeds:
-                shown = (f"{s.seed} (game {s.won_game})" for s in seeds[:SEEDS_SHOWN])
-                lines.append(f"{label} won from every seat on seeds such as {', '.join(shown)}.")
+                shown = (
+                    f"{s.seed} ({s.gain_text() or f'game {s.game}'})" for s in seeds[:SEEDS_SHOWN]
+                )
+                how = (
+                    "gained most on the seeds"
+                    if seeds[0].gain
+                    else "won from every seat on seeds such as"
+                )
+                lines.append(f"{label} {how} {', '.join(shown)}.")
         return lines
 
     def _common_games(self) -> list[Block]:

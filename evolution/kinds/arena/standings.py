@@ -76,6 +76,11 @@ class ArenaResult(ComparisonResult):
             return "Too few games meet the condition", "Two bots must have played such games."
         return headline(self.proof, False), "Play some with `tiltyard arena run`."
 
+    def table_of_means(self) -> TextTable:
+        means, statuses = table_of_means(self.standings), (s.status for s in self.standings)
+        rows = [[*row, status] for row, status in zip(means.rows, statuses, strict=True)]
+        return TextTable([*means.header, "status"], rows)
+
     def verdict_lines(self, of_training: bool = False) -> list[str]:
         return ["{}. {}".format(*self.lack)] if self.lack else super().verdict_lines()
 
@@ -97,9 +102,7 @@ class ArenaResult(ComparisonResult):
         provisional = ", ".join(s.player for s in self.standings if s.provisional and s.games)
         tables: list[Block] = [TextTable(header, rows)]
         if self.objective != "rank":
-            means, statuses = table_of_means(self.standings), (s.status for s in self.standings)
-            rows = [[*row, status] for row, status in zip(means.rows, statuses, strict=True)]
-            tables = [TextTable([*means.header, "status"], rows)]
+            tables = [self.table_of_means()]
         elif self.have_met:
             tables += ["", matrix, *matrix_note(len(rows), MATRIX_SHOWN)]
         return [
