@@ -31,6 +31,7 @@ nav:
           - Write an experiment: experiments.md
           - Tune a source file: sources.md
           - Run a program or a referee: programs.md
+          - Use scores, or a solver: scores.md
           - Call Tiltyard from Python: python.md
       - Tune and compare:
           - Train a bot: optimizers.md
@@ -51,6 +52,7 @@ nav:
       - Switch from another tool:
           - Contest runners and tuners: migrating.md
           - fastchess, cutechess or OpenBench: from-fastchess.md
+          - pahcer or psytester: from-pahcer.md
       - Add a game: plugins.md
   - Reference:
       - Commands: commands.md

@@ -22,6 +22,7 @@ class Starter(StrEnum):
     program = "program"
     referee = "referee"
     chess = "chess"
+    solver = "solver"
 
 
 def init(
@@ -29,7 +30,8 @@ def init(
         Starter,
         Argument(
             case_sensitive=False,
-            help="A game in Python; a source or program on a built-in game; a referee; engines.",
+            help="A game in Python; a source or program on a built-in game; a referee; engines; "
+            "a solver of cases.",
         ),
     ] = Starter.python,
     out: Annotated[Path, Option(metavar="DIR", help="Default: the working folder.")] = Path(),
@@ -49,6 +51,7 @@ def init(
     first = {
         Starter.python: "Try it",
         Starter.source: "Name your source in it, mark its constants, and then",
+        Starter.solver: "Name your source, inputs and scorer in it, and then",
         Starter.chess: "Put your own engines and book into it, and then",
     }.get(kind, "Put your own commands and genes into it, and then")
     show(f"{first}: tiltyard {command} {shlex.quote(str(out / EXPERIMENT))}")

@@ -48,7 +48,7 @@ def test_the_bucket_answers_for_a_cluster_that_is_down(laptop, cluster_file):
     [job] = jobs
     assert "idle for 1.5 minutes, and ended itself" in laptop.run("cluster status cluster.yaml")
     assert (laptop.job(job)["status"], laptop.job(job)["games"]) == ("succeeded", 3000)
-    assert "The gain is proven" in laptop.run("jobs logs")
+    assert re.search(r'"gain_proven": ?true', laptop.run("jobs logs"))
     assert laptop.ask("jobs fetch --out again")["games"] == 3000
     count = "'SELECT count(*) AS games FROM games' --format json --cluster cluster.yaml"
     assert json.loads(laptop.run(f"sql {job} {count}")) == [{"games": 3000}]

@@ -17,7 +17,7 @@ def test_the_python_starter_trains_to_a_proven_gain(command, shared_ray):
     assert json.loads(command("train", "my game/experiment.toml", "--json"))["gain_proven"]
 
 
-@pytest.mark.parametrize("kind", ["python", "source", "program", "Referee"])
+@pytest.mark.parametrize("kind", ["python", "source", "program", "Referee", "solver"])
 def test_a_starter_is_valid_with_every_commented_key_switched_on(command, kind):
     command("init", kind)
     path = Path("experiment.toml")

@@ -9,9 +9,9 @@ TAIL = 8192
 MAX_TAGS = 10_000
 MAX_TAGGED_LINE = 4096
 
-# `[TDATA] key = value` is about the game and `[PDATA] key = value` about the program's seat.
+# `[TDATA] key = value` or `[DATA]` is about the game, and `[PDATA]` about the program's seat.
 _TAG = re.compile(
-    rb"\[([TP])DATA(\+?)\](?:\[(\d{1,9})\])?([^=\n]{1,200})=([^\n]{0,%d})" % MAX_TAGGED_LINE,
+    rb"\[([TP]?)DATA(\+?)\](?:\[(\d{1,9})\])?([^=\n]{1,200})=([^\n]{0,%d})" % MAX_TAGGED_LINE,
     re.IGNORECASE,
 )
 

@@ -20,6 +20,11 @@ def test_tags_do_not_depend_on_how_the_pipe_cuts_the_text(cuts):
     assert stderr.tail == TEXT.decode()
 
 
+def test_psytesters_tag_is_about_the_game():
+    (stderr := Stderr()).feed(b"[DATA] n = 50\n")
+    assert stderr.tags == {(True, None, "n"): "50"}
+
+
 def test_a_flood_of_tags_is_cut_off():
     stderr = Stderr()
     stderr.feed(b"".join(b"[PDATA] k%d = 1\n" % n for n in range(MAX_TAGS + 5)))
