@@ -10,6 +10,7 @@ from ..analytics.verdict import Claim, Verdict, stronger_opponents
 from ..analytics.wording import explanation, field_verdict, headline, losses_text, warnings_beside
 from ..evolution.kinds.arena.standings import ArenaResult
 from ..evolution.kinds.training.result import FieldResult
+from ..evolution.results import Score
 
 _TONES = {
     Claim.STRONGER: "good",
@@ -73,7 +74,8 @@ def card_of(
     if arena and arena.where:
         lines.append(f"This is only on the games where {arena.where}")
     losses = ""
-    if stronger := stronger_opponents(verdict, opponents):
+    own_lines = result.get("opponents") or () if verdict.gain and run.kind == "match" else ()
+    if stronger := stronger_opponents(verdict, opponents or [Score(**x) for x in own_lines]):
         losses, tone = losses_text(verdict.player, stronger), "warn" if tone == "good" else tone
     warnings = arena.warnings if arena else result.get("warnings", [])
     return Card(

@@ -24,6 +24,7 @@ class OpponentLine(NamedTuple):
     elo: float
     elo_low: float
     elo_high: float
+    gain_high: float | None = None  # these lines go by ranks
 
     @property
     def claim(self) -> Claim:

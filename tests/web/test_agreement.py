@@ -101,7 +101,9 @@ def agreed(serve, fetch):
                 database.sql("SELECT * EXCLUDE (run_id) FROM verdicts").to_arrow_table().to_pylist()
             )
             [(status,)] = database.sql("SELECT status FROM runs").fetchall()
-        verdict = Verdict(**row | {"test": json.loads(row["test"] or "null")})
+        verdict = Verdict(
+            **row | {key: json.loads(row[key] or "null") for key in ("test", "scores")}
+        )
         assert (verdict.claim == Claim.NONE) == bool(verdict.reasons)
         assert verdict.claim != Claim.NONE or not verdict.gain_proven
         words = headline(verdict, of_training=kind == "train")
