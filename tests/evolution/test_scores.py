@@ -98,6 +98,18 @@ def test_a_training_avoids_what_wins_most_seeds_and_loses_the_mean(inline, game,
     assert result["effects"][1]["gain"] < 0 and "Elo" not in str(calm.result)
 
 
+@pytest.mark.parametrize("start", [0.0, 0.7])
+def test_a_solver_reaches_its_peak_from_a_corner_and_stays_on_it(inline, experiment, start):
+    code = """import random
+def play(players, seed):
+    cost = sum((x - 0.7) ** 2 for x in players[0].values())
+    return seed % 10 - 50 * cost + random.gauss(0, 1)"""
+    genes = "".join(f"genes.x{n} = {{ default = {start}, min = 0, max = 1 }}\n" for n in range(8))
+    result = inline("train", experiment("players = 1", code=code, genes=genes), games=2000).result
+    # It may leave a quarter of one case's noise. From the corner there are 196 to gain.
+    assert 50 * sum((x - 0.7) ** 2 for x in result.genes.values()) < 0.25
+
+
 @pytest.mark.parametrize("seats", [1, 2])
 def test_an_arena_ranks_by_the_mean_and_compare_agrees(play_arena, game, tmp_path, seats):
     from tiltyard.evolution.api import compare, connect

@@ -31,6 +31,10 @@ class Scoring(Stored):
         by_game = values[..., 0] if self._seating.opponents else self._seating.leads(values)
         return np.where(is_void(outcomes.ranks), np.nan, by_game.mean(axis=1))
 
+    def values(self, outcomes: Outcomes) -> Floats:
+        """With one seat: by pair and side."""
+        return self._objective.by_place(outcomes)[0][:, 0]
+
     def scores(self, leads: Floats) -> Floats:
         """Of a whole round's duels, from 0 to 1."""
         leads = self._seating.by_duel(leads)

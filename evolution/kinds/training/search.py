@@ -12,6 +12,7 @@ from ....analytics.stats.outcomes import Outcomes, first_points, is_void, most_p
 from ....analytics.verdict import Reason, Verdict
 from ....analytics.wording import counted
 from ...optimizers.auto.optimizer import Auto
+from ...optimizers.auto.regression import VALUES
 from ...optimizers.auto.steps import Steps
 from ...optimizers.interface import Budget, Optimizer
 from ...optimizers.probes import Probes, Recipe, restored
@@ -69,6 +70,7 @@ class Search(Stored, Rounds):
         self._checked = [START, np.zeros(most_points(seating.seats) + 1, np.int64)]
         self._rounds_out, objective = 0, experiment.scoring
         self._scoring = Scoring(objective, seating) if objective.by_score else None
+        self._is_solver = experiment.players == 1 and objective.by_score
         self.optimizer = self._make_optimizer()
 
     @property
@@ -92,6 +94,9 @@ class Search(Stored, Rounds):
         if self._scoring:
             leads = plan.memo.setdefault("leads", np.full(len(plan), np.nan))
             leads[start : start + len(outcomes.ranks)] = self._scoring.leads(outcomes)
+        if self._scoring and self._is_solver and not plan.drawn.recipe:
+            values = plan.memo.setdefault(VALUES, np.full((len(plan), 2), np.nan))
+            values[start : start + len(outcomes.ranks)] = self._scoring.values(outcomes)
         return len(outcomes.ranks)
 
     def take_measures(
@@ -122,6 +127,8 @@ class Search(Stored, Rounds):
             self.optimizer.tell(
                 probes, scores, signals_of(plan.memo[MEASURES], self.seating, ranks)
             )
+        elif isinstance(self.optimizer, Auto) and VALUES in plan.memo:
+            self.optimizer.tell(probes, scores, {VALUES: plan.memo[VALUES][: len(scores)]})
         else:
             self.optimizer.tell(probes, scores)
         share = MOST_EFFECT_DUELS / self.split.duels_in_all
@@ -213,9 +220,7 @@ class Search(Stored, Rounds):
     def _make_optimizer(self) -> Optimizer:
         kind, games = OPTIMIZERS[self._experiment.optimizer], self.seating.games_per_duel
         rounds, self_play = pace(self.parallel_games, games), not self.seating.opponents
-        budget = Budget(
-            self.split.duels_in_all, *rounds, games, self_play, self._experiment.players == 1
-        )
+        budget = Budget(self.split.duels_in_all, *rounds, games, self_play, self._is_solver)
         pool = [GenePool(self._ladder, self.seating.sides)] if kind.rated else []
         return kind.make(self._space, budget, self._experiment.optimizer_settings, *pool)
 

@@ -6,7 +6,7 @@
                          └─ none, many genes ───► scan
 
 On a middling budget, the survey is a single scan that takes all of it. A small budget goes to an
-ascent instead of all these or, in a game of one seat, to a climb.
+ascent instead of all these or, in a game of one seat, to a regression or a climb.
 """
 
 from collections.abc import Mapping
@@ -19,8 +19,10 @@ from ...run.state import State
 from ..interface import Budget, Optimizer
 from ..probes import Probes, Recipe
 from ..space import Floats, Space
+from . import regression
 from .ascent import Ascent
 from .climb import Climb
+from .regression import Regression
 from .scan import Response, Scan
 from .scouting import Scouting
 from .steps import Steps
@@ -35,6 +37,7 @@ FEW_GENES = 8
 SCOUTING_DUELS, SCOUTING_SHARE = 100, 0.05
 # A survey takes this share of the budget, if that is enough for two scans.
 SURVEY_SHARE, MOST_SCANS, SCAN_DUELS_PER_GENE = 0.4, 4, 200
+MOST_REGRESSION_DUELS = 2 * FEW_DUELS  # it keeps every case, so a budget that grows outgrows it
 MEETING_SHARE, MOST_MEETING_DUELS = 0.04, 10_000
 
 
@@ -78,6 +81,10 @@ class Auto:
             if self._told < self._asked:
                 return None
             self._enter(first)  # the budget has grown
+        elif isinstance(self._method, Regression) and self._asked >= MOST_REGRESSION_DUELS:
+            if self._told < self._asked:
+                return None
+            self._enter(Stage("climb", self._asked, origin=self._method.best()))
         while (length := self._stage.length) is not None:
             if left := self._stage.began + length - self._asked:
                 duels = min(duels, left)
@@ -92,9 +99,12 @@ class Auto:
     def tell(
         self, probes: Probes | Recipe, scores: Floats, signals: Mapping[str, Floats] = {}
     ) -> None:
-        """`signals` are further measures of the duels, which only an ascent learns from."""
+        """`signals` are further measures of the duels, for an ascent or a regression."""
         if isinstance(self._method, Ascent):
             assert isinstance(probes, Steps)
+            self._method.tell(probes, scores, signals)
+        elif isinstance(self._method, Regression):
+            assert isinstance(probes, Probes)
             self._method.tell(probes, scores, signals)
         else:
             self._method.tell(probes, scores)
@@ -118,8 +128,10 @@ class Auto:
     def _first_stage(self) -> Stage:
         genes, left = len(self._space), self._budget.pairs - self._asked
         if is_small(genes, left):
+            if not self._budget.is_one_seat:
+                return Stage("ascent", self._asked)
             # A solver's scores say enough for a model, and its start may be far from the best.
-            return Stage("climb" if self._budget.is_one_seat else "ascent", self._asked)
+            return Stage("regression" if regression.suits(self._space) else "climb", self._asked)
         if genes > MOST_GENES_SCANNED:
             return Stage("climb", self._asked)
         return Stage("scouting", self._asked, min(SCOUTING_DUELS, int(SCOUTING_SHARE * left)))
@@ -156,9 +168,11 @@ class Auto:
         self._stage, duels = stage, stage.length or max(self._budget.pairs - stage.began, 1)
         space = self._space if stage.origin is None else self._space.starting_at(stage.origin)
         if stage.name == "scouting":
-            self._method: Optimizer = Scouting(space)
+            self._method: Optimizer | Regression = Scouting(space)
         elif stage.name == "ascent":
             self._method = Ascent(space, self._budget._replace(pairs=duels))
+        elif stage.name == "regression":
+            self._method = Regression(space)
         elif stage.name == "survey":
             self._method = Survey(space, duels - stage.meeting, stage.scans)
         elif stage.name == "scan":
