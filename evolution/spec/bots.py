@@ -10,6 +10,7 @@ from ...ai.game import Bot, Game
 from ...runner.files.bundle import Bundle, Files
 from ...runner.files.installed import is_file
 from ...runner.programs.bot import ProgramBot
+from ...runner.sources.archives import is_archive, label_of
 from ...runner.sources.project import SUFFIXES
 from ...runner.sources.source import Source
 from ...runner.specs import GameSpec
@@ -77,7 +78,7 @@ class BotResolver(Resolver):
         if command and prefix.lower() in self.game.protocols:
             return command.strip(), self._program(name, base)
         path = base / Path(name).expanduser()
-        if path.suffix.lower() in SUFFIXES and is_file(path):
+        if (path.suffix.lower() in SUFFIXES and is_file(path)) or is_archive(path):
             raise InputError(f"{name} is a source. To have it play, write src:{name}")
         if name.lower().endswith(".json") or is_file(path):
             return None
@@ -88,8 +89,8 @@ class BotResolver(Resolver):
         self._require_protocol()
         text = name[4:].strip()
         if name.lower().startswith("src:"):
-            player = self._with_genes(Path(text).stem, self._sources.from_file(text, base, use), {})
-            return replace(player, source=(base / Path(text).expanduser()).resolve())
+            bot, path = self._sources.from_file(text, base, use), base / Path(text).expanduser()
+            return replace(self._with_genes(label_of(path), bot, {}), source=path.resolve())
         return self._with_genes(*self._sources.from_commit(text, base, use, beside), {})
 
     def _stored_program(self, bot: ProgramBot, player: StoredPlayer) -> ProgramBot:

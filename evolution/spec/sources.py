@@ -15,6 +15,7 @@ from ...runner.files.bundle import Bundle, Files
 from ...runner.files.home import OUTSIDE, Home, tracked
 from ...runner.programs.bot import ProgramBot
 from ...runner.programs.commands.names import environment_names
+from ...runner.sources.archives import is_archive, main_file
 from ...runner.sources.cache import BuildError, MissingTool
 from ...runner.sources.commits import Checkout, checked_out
 from ...runner.sources.dead_marks import refuse_dead_marks
@@ -49,11 +50,11 @@ class Sources:
     def own(self) -> ProgramBot:
         """The experiment's `source`. If it has marks, `[genes]` can only adjust those."""
         experiment = self._experiment
-        project, listed = self._read(experiment.source or "", base := experiment.base("source"))
-        return replace(self._bot("default", project, listed, Use.TUNED, base), digest="")
+        read = self._read(experiment.source or "", experiment.base("source"))
+        return replace(self._bot("default", *read, Use.TUNED), digest="")
 
     def from_file(self, name: str, base: Path, use: Use) -> ProgramBot:
-        return self._bot(f"src:{name}", *self._read(name, base), use, base)
+        return self._bot(f"src:{name}", *self._read(name, base), use)
 
     def from_commit(
         self, text: str, base: Path, use: Use, beside: Mapping[str, Path]
@@ -89,10 +90,13 @@ class Sources:
                 return label, self._program_at(checkout, label)
             # Git itself starts such a path at the top of the repository.
             from_top = [checkout.top / path] if path and not Path(path).is_absolute() else []
-            if not (found := existing([checkout.of(main), *from_top])):
+            places, whose = [checkout.of(main), *from_top], f"{name} of {shown}"
+            if archive := next(filter(is_archive, places), None):
+                return label, self._bot(what, *_read_archive(archive, whose), use)
+            if not (found := existing(main_file(place, whose) for place in places)):
                 raise InputError(f"the commit {shown} has no file {name}")
-            project = Project.read(found[0], f"{name} of {shown}")
-            bot = self._bot(what, project, self._listed_at(checkout), use, base)
+            project = Project.read(found[0], whose)
+            bot = self._bot(what, project, self._listed_at(checkout), base, use)
             return label, replace(bot, home=bot.home and checkout.home(bot.home))
 
     @property
@@ -111,14 +115,18 @@ class Sources:
         except InputError:
             return True
 
-    def _read(self, name: str, base: Path) -> tuple[Project, Files]:
+    def _read(self, name: str, base: Path) -> tuple[Project, Files, Path]:
+        """A bot's code, the files that come along in any case, and where it would be started."""
         if not name.strip():
             raise InputError("a source needs the name of its file, as in src:bot.cpp")
-        project = Project.read(base / Path(name).expanduser(), name)
-        patterns = self._experiment.files
-        return project, bundle.without_excluded(bundle.listed(patterns, self._folder), patterns)
+        if is_archive(path := base / Path(name).expanduser()):
+            return _read_archive(path, name)
+        main, patterns = main_file(path, name), self._experiment.files
+        project = Project.read(main, name if main == path else str(Path(name, main.name)))
+        listed = bundle.without_excluded(bundle.listed(patterns, self._folder), patterns)
+        return project, listed, base
 
-    def _bot(self, what: str, project: Project, listed: Files, use: Use, base: Path) -> ProgramBot:
+    def _bot(self, what: str, project: Project, listed: Files, base: Path, use: Use) -> ProgramBot:
         """`base` is where the name of its file starts."""
 
         def pack(project: Project) -> Source:
@@ -211,3 +219,9 @@ class Sources:
             if not self._experiment.is_for_cluster:
                 raise
         return self._made.get(source.digest, source)
+
+
+def _read_archive(archive: Path, name: str) -> tuple[Project, Files, Path]:
+    """It takes all of its own files along, and finds no others."""
+    main = main_file(archive, name)
+    return Project.read(main, f"{name}/{main.name}"), bundle.listed(["."], main.parent), main.parent
