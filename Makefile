@@ -66,6 +66,8 @@ $(BIN)/python:
 	$(BIN)/python .ci/install.py --editable .
 	touch $@
 
+# Kaggle's package asks for gigabytes of others. Our five games import only what Tiltyard has.
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python .ci/install.py --editable ".[dev]"
+	$(BIN)/python .ci/install.py --no-deps "kaggle-environments>=1.33,<2"
 	touch $@ .venv/installed

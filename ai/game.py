@@ -205,6 +205,8 @@ class Game(ABC):
     version: int = 1
     min_seats: int = 2
     max_seats: int = 2
+    # Numbers of seats between those two that it cannot be played with.
+    barred_seats: tuple[int, ...] = ()
     # The most that a match seats at one table unless `players` says so. None for `max_seats`.
     usual_most_seats: int | None = None
     bots: Mapping[str, Bot]
@@ -241,6 +243,13 @@ class Game(ABC):
     def identity(self) -> dict[str, str | int]:
         """Its part of a run's identity. Runs of a first version name none."""
         return {"game": self.name} | ({"version": self.version} if self.version != 1 else {})
+
+    @property
+    def seats_in_words(self) -> str:
+        if self.barred_seats:
+            seats = range(self.min_seats, self.max_seats + 1)
+            return " or ".join(str(count) for count in seats if count not in self.barred_seats)
+        return " to ".join(map(str, sorted({self.min_seats, self.max_seats})))
 
     @property
     def revision(self) -> str:

@@ -37,14 +37,14 @@ def _list_games(as_json: bool) -> None:
     if as_json:
         print(jsonlib.dumps({name: _described(game) for name, game in found.items()}))
     else:
-        rows = ([g.name, _seats(g), ", ".join(g.bots), g.about] for g in found.values())
+        rows = ([g.name, g.seats_in_words, ", ".join(g.bots), g.about] for g in found.values())
         show_table(["game", "players", "bots", "about"], rows)
     for error in errors:
         print(f"Warning: {printable(str(error))}", file=sys.stderr)
 
 
 def _show_game(game: "Game") -> None:
-    show(f"{game.name}, for {_seats(game)} players. {game.about}\n")
+    show(f"{game.name}, for {game.seats_in_words} players. {game.about}\n")
     if keys := game.engine_keys():
         show_table(["option", "about"], keys["options"].items())
         show(f"\nIts players are the [engines.NAME] of a file, with: {', '.join(keys['engines'])}.")
@@ -78,10 +78,6 @@ def _show_genes(kind: str, by_bot: Mapping[str, Mapping[str, "Gene"]]) -> None:
         shown = (f"{x:.4g}" if isinstance(x, float) else spell(x) for x in defaults)
         rows.append([name, *shown, gene.allowed + marks, gene.about])
     show_table([kind, *by_bot, "values", "about"], rows)
-
-
-def _seats(game: "Game") -> str:
-    return " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
 
 
 def _described(game: "Game") -> dict[str, Any]:

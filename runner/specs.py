@@ -28,6 +28,7 @@ from .files.observation import PACKAGE
 from .plugins.installed import FOLDER, Plugin
 from .programs.games.hosted import HostedGame
 from .programs.games.refereed import RefereedGame
+from .programs.games.submissions import SubmissionGame
 from .programs.settings import Limits, RefereeSettings
 from .python.functions import FunctionInFile, PickledFunction
 from .python.game import PythonGame
@@ -124,7 +125,7 @@ class NamedSpec(GameSpec):
             return game.under(self.terms)
         if isinstance(game, BuiltinGame):
             return HostedGame(game, self.limits, self.has_programs, self.timeout)
-        return game
+        return game.under(self.limits) if isinstance(game, SubmissionGame) else game
 
     def load_from(self, copy: Path) -> Game:
         """So every worker plays the code that the run's identity names, whatever is installed."""

@@ -10,6 +10,7 @@ from ...ai.game import Batch, Game, Move, Results
 from ...runner.programs.commands.launch import seat_launch
 from ...runner.programs.commands.values import fraction_advice, with_fractions
 from ...runner.programs.games.hosted import HostedGame
+from ...runner.programs.games.submissions import SubmissionGame
 from ..kinds.entrants import MatchKind
 from ..run.roster import Player
 from ..spec.experiment import Experiment
@@ -47,7 +48,7 @@ def check(experiment: Experiment, spec: str) -> Checked:
     (player,) = with_own_limits([resolver.player(spec, Path.cwd())], experiment)
     if not player.program:
         raise InputError(f"{spec} is not a program. Write one as cmd:./mybot or src:bot.cpp")
-    builtin = resolver.game.builtin if isinstance(resolver.game, HostedGame) else None
+    builtin = _with_rules(resolver.game)
     opponent = resolver.player("random", Path.cwd()) if builtin else player
     setup = observed(
         Setup.of(MatchKind(), resolver, [player], resolver.seats(resolver.game.min_seats))
@@ -74,13 +75,19 @@ def check(experiment: Experiment, spec: str) -> Checked:
         error=next((fault.error for fault in results.faults), None),
         void=next((note.value for note in said if note.key == "void"), None),
         warnings=later + [note.value for note in said if note.key == "warning"],
-        last_prompt=_last_prompt(builtin, batch, moves) if builtin else b"",
+        last_prompt=_last_prompt(builtin, batch, moves) if builtin and results.faults else b"",
         stderr=results.transcripts[0].stderr,
         seat=seat,
         arguments=launch.arguments,
         environment=launch.environment if facts is None else {},
         facts=facts,
     )
+
+
+def _with_rules(game: Game) -> BuiltinGame | SubmissionGame | None:
+    if isinstance(game, HostedGame):
+        return game.builtin
+    return game if isinstance(game, SubmissionGame) else None
 
 
 def _try_fractions(game: Game, resolver: Resolver, player: Player, opponent: Player) -> list[str]:
@@ -110,7 +117,7 @@ def _batch(resolver: Resolver, player: Player, opponent: Player) -> Batch:
     )
 
 
-def _last_prompt(game: BuiltinGame, batch: Batch, moves: Sequence[Move]) -> bytes:
+def _last_prompt(game: BuiltinGame | SubmissionGame, batch: Batch, moves: Sequence[Move]) -> bytes:
     referee = game.referee(int(batch.seeds[0]), batch.seats.shape[1], batch.options)
     last = b""
     for move in moves:

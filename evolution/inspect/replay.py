@@ -11,7 +11,7 @@ import duckdb
 
 from ...ai.builtin import BuiltinGame
 from ...ai.errors import InputError
-from ...ai.game import Move, Results
+from ...ai.game import Game, Move, Results
 from ...ai.genes import Value
 from ...ai.protocol import Breach, Follower, play_out
 from ...analytics.store.labels import PlayerRow
@@ -20,8 +20,9 @@ from ...analytics.store.manifest import RunInfo, read_manifest
 from ...analytics.store.sql import connect
 from ...runner.catalogue import GAMES, find_plugin
 from ...runner.engine_game import EngineGame
+from ...runner.programs.games.submissions import SubmissionGame
 from ...runner.programs.games.table import KEPT_GAMES
-from ...runner.programs.settings import RefereeSettings
+from ...runner.programs.settings import Limits, RefereeSettings
 from ..people.records import HUMAN, OPTIONS_NOTE
 from .again import are_own, play_again
 
@@ -63,6 +64,8 @@ class Replay:
     turns: list[Turn] = field(default_factory=list)
     # Sets the game up again, where today's rules lead through the turns to the stored result.
     referee: Callable[[], Follower] | None = None
+    # Makes a page of HTML, where the game has a viewer of its own.
+    viewer: Callable[[], str] | None = None
     # Where the turns come from, or why there are none, and what has changed since the run.
     remarks: list[str] = field(default_factory=list)
     changed: bool = False
@@ -110,7 +113,9 @@ def replay(run: str | Path, game_id: int, again: bool | None = False) -> Replay:
     all_built_in = all(seat.kind == "genome" for seat in stored.seats)
     if game and game.engine_keys():
         _follow_engines(stored, game, moves)
-    elif game and (moves or all_built_in):
+    elif isinstance(game, SubmissionGame) and moves:
+        _follow_submissions(stored, game, moves)
+    elif isinstance(game, BuiltinGame) and (moves or all_built_in):
         try:
             if moves:
                 _follow_stored_moves(stored, game, moves, all_built_in and edited)
@@ -213,16 +218,23 @@ def builtin_game_of(run: RunInfo) -> BuiltinGame | None:
 
 
 def _todays_game(stored: Replay) -> tuple[Any, str]:
-    """The run's `BuiltinGame` or `EngineGame`, if it is here, and its revision."""
+    """The run's game, if it is here and can follow moves, and its revision."""
     if not (package := stored.run.identity.get("package")):
         game = builtin_game_of(stored.run)
         return game, game.revision if game else ""
     try:
         plugin = find_plugin(stored.run.game)
-        if plugin and isinstance(game := plugin.load(), BuiltinGame | EngineGame):
+        if isinstance(game := plugin and plugin.load(), SubmissionGame):
+            game = game.under(Limits())
+        if plugin and isinstance(game, BuiltinGame | EngineGame | SubmissionGame):
             return game, plugin.revision()
     except InputError as error:
-        stored.warn(f"To show positions, install {package}. As it is, {error}")
+        advice = (
+            "There are no positions:"
+            if package == "tiltyard"
+            else f"To show positions, install {package}. As it is,"
+        )
+        stored.warn(f"{advice} {error}")
     return None, ""
 
 
@@ -236,15 +248,31 @@ def _follow_engines(stored: Replay, game: EngineGame, moves: list[Move]) -> None
         stored.warn(f"There are no positions, because {error}")
 
 
+def _follow_submissions(stored: Replay, game: SubmissionGame, moves: list[Move]) -> None:
+    if stored.ending == "void":  # the rules themselves may have failed on its last step
+        stored.turns = list(_by_turn(moves))
+        stored.remarks.append(STORED_MOVES)
+    elif _show(stored, game, moves):
+        labels = [seat.label for seat in stored.seats]
+        stored.viewer = partial(game.viewer, stored.seed, labels, _options(stored, game), moves)
+        stored.remarks.append(STORED_MOVES)
+    else:
+        _show_without_positions(stored, game, moves)
+
+
+def _show_without_positions(stored: Replay, game: Game, moves: list[Move]) -> None:
+    stored.turns = list(_by_turn(moves))
+    stored.warn(
+        f"The rules of {game.name} have changed: the stored moves no longer give the stored"
+        " result, so they are shown without positions."
+    )
+
+
 def _follow_stored_moves(
     stored: Replay, game: BuiltinGame, moves: list[Move], check_bots: bool
 ) -> None:
     if not _show(stored, game, moves):
-        stored.turns = list(_by_turn(moves))
-        stored.warn(
-            f"The rules of {game.name} have changed: the stored moves no longer give the stored"
-            " result, so they are shown without positions."
-        )
+        _show_without_positions(stored, game, moves)
         return
     stored.remarks.append(STORED_MOVES)
     if check_bots:
@@ -271,7 +299,7 @@ def _play_again(stored: Replay, game: BuiltinGame, edited: bool) -> None:
         stored.warn(f"Tiltyard's {game.name} has changed since, so moves may differ.")
 
 
-def _show(stored: Replay, game: BuiltinGame, moves: list[Move]) -> bool:
+def _show(stored: Replay, game: BuiltinGame | SubmissionGame, moves: list[Move]) -> bool:
     """Fill in the turns if they lead to the stored result, and say whether they do."""
     set_up = partial(game.referee, stored.seed, len(stored.seats), _options(stored, game))
     referee = set_up()
@@ -296,7 +324,7 @@ def _todays_moves(stored: Replay, game: BuiltinGame) -> list[Move]:
     return play_out(*game.table(batch, 0))
 
 
-def _options(stored: Replay, game: BuiltinGame) -> dict[str, Value]:
+def _options(stored: Replay, game: Game) -> dict[str, Value]:
     given = stored.run.config["options"]
     if stored.run.kind == HUMAN:  # each table has its own
         given = json.loads(next(value for *_, key, value in stored.notes if key == OPTIONS_NOTE))

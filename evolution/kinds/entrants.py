@@ -119,7 +119,8 @@ class LeagueKind(EntrantsKind):
 def _share_a_table(resolver: Resolver, players: int) -> bool:
     experiment, game = resolver.experiment, resolver.game
     most = experiment.players or game.usual_most_seats or game.max_seats
-    return players <= most and not experiment.gauntlet
+    fits = players <= most and (experiment.players or players) not in game.barred_seats
+    return fits and not experiment.gauntlet
 
 
 def _pairings(players: int) -> int:

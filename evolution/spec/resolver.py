@@ -95,10 +95,9 @@ class Resolver(ABC):
 
     def seats(self, usual: int) -> int:
         seats, game = self.experiment.players or usual, self.game
-        if not game.min_seats <= seats <= game.max_seats:
-            span = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
+        if not game.min_seats <= seats <= game.max_seats or seats in game.barred_seats:
             raise InputError(
-                f"{game.name} is for {span} players, not {seats}. "
+                f"{game.name} is for {game.seats_in_words} players, not {seats}. "
                 "To compare more players than a game has seats, use `league`."
             )
         return seats

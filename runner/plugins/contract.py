@@ -16,7 +16,7 @@ def flaws(game: Any, name: str) -> Iterator[str]:
     """Each ends a sentence about the game. Ask only for the first, as the later checks need it."""
     if not isinstance(game, Game):
         yield f"is {game!r:.80}, but must be a `Game` of tiltyard.ai.plugin, or such a class"
-    if not _NAME.fullmatch(name):
+    if not all(map(_NAME.fullmatch, name.split(":", 1))):  # as in `kaggle:halite`
         yield f"needs an entry point whose name has {_NAME_RULE}"
     if (own := getattr(game, "name", None)) != name:
         yield f"has the `name` {own!r}, but must have its entry point's, {name!r}"

@@ -55,8 +55,11 @@ class ProgramGame(Game):
     def _next_supervisor(self) -> Supervisor:
         log = LOG.get() if self._unwatched_seconds <= 0 else ""
         if log not in self._supervisors or not self._supervisors[log].on_duty:
-            self._supervisors[log] = Supervisor(log)
+            self._supervisors[log] = self._new_supervisor(log)
         return self._supervisors[log]
+
+    def _new_supervisor(self, log: str) -> Supervisor:
+        return Supervisor(log)
 
     def _pace_watching(self, table: ProgramTable) -> None:
         self._games += 1

@@ -65,6 +65,10 @@ class Process:
     def is_new(self) -> bool:
         return time.monotonic() - self._began < GLANCE
 
+    @property
+    def is_running(self) -> bool:
+        return self._supervisor.status(self.pid) is None
+
     def take_back(self, sent: int, stderr: bytes) -> None:
         self._sent += sent
         if stderr:

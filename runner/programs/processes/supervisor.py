@@ -19,7 +19,7 @@ from ...loop.failures import Void
 from ..commands.launch import Launch, memory_cap
 from .supervisor_main import HEADER
 
-_SCRIPT = Path(__file__).with_name("supervisor_main.py")
+_COMMAND = (sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor_main.py")))
 _MAX_REPLY = 1 << 12
 # In a trial game, the command of the tracer under which a new supervisor runs.
 WRAPPER = ContextVar[Sequence[str]]("WRAPPER", default=())
@@ -28,15 +28,17 @@ WRAPPER = ContextVar[Sequence[str]]("WRAPPER", default=())
 class Supervisor:
     """One long-lived process, so that containment costs a game only a few messages."""
 
-    def __init__(self, log: str = "") -> None:
-        """With the path of an `OpenLog`, it watches which files its programs open."""
+    def __init__(self, log: str = "", command: Sequence[str] = _COMMAND) -> None:
+        """With the path of an `OpenLog`, it watches which files its programs open.
+
+        Another `command` must hand its last three arguments to the `main` of `supervisor_main`.
+        """
         # For launchers and logs. The supervisor removes it, even if the worker is killed.
         self.scratch = Path(tempfile.mkdtemp(prefix="tiltyard-", dir=_plain_temporary_folder()))
         self._socket, theirs = socket.socketpair()
         with theirs:
-            command = (sys.executable, "-I", "-S", _SCRIPT, str(theirs.fileno()), self.scratch, log)
             process = subprocess.Popen(
-                [*WRAPPER.get(), *command],
+                [*WRAPPER.get(), *command, str(theirs.fileno()), self.scratch, log],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

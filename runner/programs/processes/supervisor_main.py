@@ -163,8 +163,8 @@ def reset_signals() -> None:
         signal.signal(number, lambda *_: sys.exit())
 
 
-def main(descriptor: int, scratch: str, log: str) -> None:
-    worker, programs = socket.socket(fileno=descriptor), Programs()
+def main(descriptor: int, scratch: str, log: str, programs: Programs) -> None:
+    worker = socket.socket(fileno=descriptor)
     worker.set_inheritable(False)
     reset_signals()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -186,4 +186,4 @@ def main(descriptor: int, scratch: str, log: str) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), *sys.argv[2:])
+    main(int(sys.argv[1]), sys.argv[2], sys.argv[3], Programs())

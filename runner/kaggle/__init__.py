@@ -1,0 +1,1 @@
+"""Kaggle's simulations, as a plug-in over the package `kaggle-environments`."""
