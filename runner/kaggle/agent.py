@@ -1,7 +1,7 @@
 """An agent in a seat, under Kaggle's clock: `actTimeout` a turn, and a bank of overage."""
 
 import contextlib
-import json
+import marshal
 import os
 import signal
 import time
@@ -14,6 +14,7 @@ from ..loop.failures import Failure
 from ..programs.processes.process import Process
 from ..programs.processes.stopwatch import GLANCE
 from ..programs.settings import Limits
+from .agent_main import framed
 
 
 class Submission(Agent):
@@ -26,13 +27,13 @@ class Submission(Agent):
         self._clock = limits.clock(Clock(turn, turn))
         self._process, self._overage = process, overage
         self._limit, self._start_up = self._clock.first_turn, limits.start_up
-        self._unsent = f"{json.dumps({**configuration, 'actTimeout': turn})}\n".encode()
+        self._unsent = framed(marshal.dumps({**configuration, "actTimeout": turn}), overage)
         # Timing a turn to its very end costs more than a quick answer does.
         self._is_slow = False
 
     def move(self, prompt: bytes) -> bytes:
         process, whole = self._process, self._clock.game
-        process.send(b"%b%r %b" % (self._unsent, self._overage, prompt))
+        process.send(self._unsent + framed(prompt, self._overage))
         allowed, before, began = self._limit + self._overage, process.charged, time.monotonic()
         left = allowed if whole is None else min(allowed, whole - before)
         try:

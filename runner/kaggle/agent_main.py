@@ -1,25 +1,30 @@
 """One agent's process, for one game. It loads and calls the agent as Kaggle's `agent.py` does.
 
 Its arguments are the environment, and a file or the name of one of the environment's own agents.
-It reads the configuration, and then for each turn the overage that is left and an observation.
+It reads the configuration, and then an observation for each turn, and answers in lines of JSON.
 It imports only the standard library.
 """
 
+import functools
 import json
+import marshal
 import os
 import random
+import struct
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
-from pathlib import Path
-from typing import Any
+from types import CodeType
+from typing import Any, BinaryIO
 
 from . import package
 
 MODULE = "tiltyard.runner.kaggle.agent_main"
 # With `-P`, no file in the agent's folder hides one of the standard library.
 COMMAND = (sys.executable, "-P", "-m", MODULE)
-_ACTION_TYPES = (dict, list, tuple, str, int, float, type(None))
+SCALARS = frozenset([str, int, float, bool, type(None)])
+_ACTION_TYPES = (dict, list, tuple, *SCALARS)
+_HEADER = struct.Struct("Id")  # the size of a message, and the agent's overage
 
 
 class Struct(dict[str, Any]):
@@ -29,10 +34,25 @@ class Struct(dict[str, Any]):
         self.__dict__[name] = self[name] = value
 
 
-def _struct(entries: dict[str, Any]) -> Struct:
-    struct = Struct(entries)
-    struct.__dict__.update(entries)
-    return struct
+def structified(value: Any) -> Any:
+    """A copy whose dicts are `Struct`s. A list of scalars is taken as it is."""
+    if type(value) is dict:
+        made = Struct({key: structified(item) for key, item in value.items()})
+        made.__dict__.update(made)
+        return made
+    if type(value) is list and not SCALARS.issuperset(map(type, value)):
+        return [structified(item) for item in value]
+    return value
+
+
+def framed(message: bytes, overage: float) -> bytes:
+    return _HEADER.pack(len(message), overage) + message
+
+
+def _messages(stream: BinaryIO) -> Iterator[tuple[Any, float]]:
+    while header := stream.read(_HEADER.size):
+        size, overage = _HEADER.unpack(header)
+        yield marshal.loads(stream.read(size)), overage
 
 
 def _plain(value: Any) -> Any:
@@ -40,23 +60,33 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
-_decode = json.JSONDecoder(object_hook=_struct).decode
 _encode = json.JSONEncoder(separators=(",", ":"), default=_plain).encode
 
 
-def last_callable(path: Path) -> Callable[..., Any]:
+@functools.lru_cache(maxsize=32)
+def _compiled(source: bytes, name: str) -> CodeType:
+    return compile(source, name, "exec", dont_inherit=True)
+
+
+def code_of(name: str) -> CodeType:
+    """The fork server asks first, so that a file is compiled once for all of its games."""
+    with open(name, "rb", buffering=0) as file:
+        return _compiled(file.readall(), name)
+
+
+def last_callable(name: str) -> Callable[..., Any]:
     """As on Kaggle, the file has no `__file__`, and installed packages hide its own modules."""
     names: dict[str, Any] = {}
-    sys.path.append(str(path.parent))
-    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), names)
+    sys.path.append(os.path.dirname(os.path.abspath(name)))
+    exec(code_of(name), names)
     if not (callables := [value for value in names.values() if callable(value)]):
-        sys.exit(f"{path.name} defines no function. Kaggle takes the last one for the agent.")
+        sys.exit(f"{name} defines no function. Kaggle takes the last one for the agent.")
     return callables[-1]
 
 
 def seed_generators() -> None:
     """Forked processes would otherwise all draw the same numbers from NumPy and PyTorch."""
-    random.seed(f"{os.environ['TILTYARD_SEED']} {os.environ['TILTYARD_SEAT']}")
+    random.seed(int(os.environ["TILTYARD_SEED"]) << 8 | 1 + int(os.environ["TILTYARD_SEAT"]))
     number = random.getrandbits(32)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(number)
@@ -70,20 +100,19 @@ def play(environment: str, name: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout, sys.argv = sys.stderr, [name]
-    configuration, agent, path = json.loads(prompts.readline()), None, Path(name).absolute()
+    messages, agent = _messages(prompts), None
+    configuration, _ = next(messages)
     if is_file := name.endswith(".py"):
-        configuration["__raw_path__"] = str(path)
+        configuration["__raw_path__"] = os.path.abspath(name)
     seed_generators()
-    for line in prompts:
-        overage, _, text = line.decode().partition(" ")
-        observation = _decode(text)
-        observation.remainingOverageTime = float(overage)
+    for observation, overage in messages:
+        observation["remainingOverageTime"] = overage
         if agent is None and is_file:
-            agent = last_callable(path)
+            agent = last_callable(name)
         elif agent is None:
             agent = import_module(package.module_name(environment)).agents[name]
         wanted = agent.__code__.co_argcount if hasattr(agent, "__code__") else 2
-        action = agent(*[observation, _struct(configuration)][:wanted])
+        action = agent(*map(structified, (observation, configuration)[:wanted]))
         # Kaggle refuses a column that is one of NumPy's integers.
         action = action if isinstance(action, _ACTION_TYPES) else repr(action)
         answers.write(f"{_encode(action)}\n".encode())

@@ -11,6 +11,7 @@ import json
 import random
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from types import FunctionType
 from typing import Any
 
 import jsonschema
@@ -33,6 +34,7 @@ class Template:
         self.modules = core, utils, module = package.modules(name)
         parts = package.parts_of(module) | {"interpreter": lambda state, env: state}
         parts["specification"] = copy.deepcopy(module.specification)
+        self.interpreter = _without_copied_boards(module.interpreter)
         self.env = env = core.Environment(**parts)
         specification = env.specification
         for key, value in options.items():
@@ -56,6 +58,14 @@ class Template:
         return next((error.message for error in self._validator.iter_errors(action)), None)
 
 
+def _without_copied_boards(interpreter: FunctionType) -> FunctionType:
+    """Halite's builds a `Board` for each step, which then makes a needless copy of itself."""
+    if not (usual := interpreter.__globals__.get("Board")):
+        return interpreter
+    board = type("Board", (usual,), {"__deepcopy__": lambda self, memo: self})
+    return FunctionType(interpreter.__code__, interpreter.__globals__ | {"Board": board})
+
+
 @functools.lru_cache(maxsize=16)
 def _template(name: str, seats: int, options: tuple[tuple[str, Value], ...]) -> Template:
     return Template(name, seats, dict(options))
@@ -68,8 +78,8 @@ class Episode:
         self, environment: Environment, seed: int, seats: int, options: Mapping[str, Value]
     ) -> None:
         self.template = template = _template(environment.name, seats, tuple(options.items()))
-        _, utils, module = template.modules
-        self._struct, self._interpreter = utils.Struct, module.interpreter
+        utils = template.modules.utils
+        self._struct, self._interpreter = utils.Struct, template.interpreter
         self.configuration, self.info = utils.structify(template.env.configuration), {}
         if environment.seed_key:
             setattr(self.configuration, environment.seed_key, seed % _NUMPY_SEEDS)

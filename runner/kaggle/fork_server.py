@@ -36,6 +36,8 @@ class ForkedPrograms(supervisor_main.Programs):
         if arguments[:-2] != agent_main.COMMAND:
             return super()._spawn(arguments, added, folder, streams)
         os.chdir(folder)
+        with contextlib.suppress(Exception):  # it is no file, or the agent will say what is wrong
+            agent_main.code_of(arguments[-1])
         if not (pid := os.fork()):
             _become_agent(arguments[-2:], added, streams)
         self._statuses[pid] = None
@@ -77,7 +79,6 @@ def main(environment: str, modules: str, descriptor: str, scratch: str, log: str
             import_module(name)
     # The watcher's thread holds no lock that an agent needs.
     warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
-    compile("", "", "exec")  # the first call makes the types of `ast`, which takes a millisecond
     gc.freeze()  # or a collection in each agent would copy all of the server's memory
     supervisor_main.main(int(descriptor), scratch, log, ForkedPrograms())
 

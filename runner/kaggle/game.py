@@ -29,7 +29,7 @@ from . import agent_main, environments, fork_server, package
 from .agent import Side, Submission
 from .options import OVERAGE, TABLES_OF_4, options_of
 from .preloads import preloads
-from .rules import FINISHED, FORFEIT, Rules
+from .rules import FINISHED, FORFEIT, MarshalledRules, Rules
 from .starts import opening, table_size
 from .viewer import viewer_page
 
@@ -107,7 +107,7 @@ class KaggleGame(SubmissionGame):
 
     def play_at(self, table: ProgramTable) -> None:
         batch, sides = table.batch, table.seats
-        rules = self.referee(table.seed, sides, batch.options)
+        rules = MarshalledRules(self.environment, table.seed, sides, batch.options)
         processes, seats = self._start(table, rules.seats), []
         configuration, overage = rules.episode.configuration, float(batch.options[OVERAGE])
         for side, player in enumerate(batch.seats[table.game]):
