@@ -7,7 +7,6 @@ environment, the modules to import, and those of any supervisor.
 import contextlib
 import gc
 import os
-import signal
 import sys
 import traceback
 import warnings
@@ -53,9 +52,8 @@ def _become_agent(
         for new, old in enumerate(streams):
             os.dup2(old, new)
         os.closerange(len(streams), _MOST_DESCRIPTORS)  # the other seats' pipes among them
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.SIG_DFL)
-        os.environ.update(added)
+        for name, value in added.items():  # `update` would touch, and so copy, more pages
+            os.environ[name] = value
         agent_main.play(*arguments)
         status = 0
     except SystemExit as ending:

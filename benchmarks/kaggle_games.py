@@ -1,9 +1,10 @@
 """Kaggle's games in Tiltyard and under `env.run`: whether they agree, and what each costs.
 
-Usage: python benchmarks/kaggle.py [equality] [speed] [shares]
+Usage: python benchmarks/kaggle_games.py [equality] [speed] [shares]
 """
 
 import cProfile
+import os
 import pstats
 import resource
 import sys
@@ -14,14 +15,16 @@ from command import header, row, run_parts
 sys.path.append(str(Path(__file__).parents[1] / "tests/runner/kaggle"))
 from env_run import batch_of, differences, env_run, hosted, scripted
 
-# Seats, and the games that are timed. Episodes have their full length.
+# Seats, the games that are timed in one turn, and the steps of a short episode.
 GAMES = {
-    "connectx": (2, 300),
-    "halite": (4, 4),
-    "hungry_geese": (4, 40),
-    "kaggriculture": (2, 4),
-    "orbit_wars": (2, 4),
+    "connectx": (2, 100, 1000),
+    "halite": (4, 1, 40),
+    "hungry_geese": (4, 15, 200),
+    "kaggriculture": (2, 1, 100),
+    "orbit_wars": (2, 1, 70),
 }
+TURNS = 3
+# The first of the seeds are played at full length, one for each case.
 SEEDS = 50
 # Every fifth seed has no fault, a crash, an illegal action, a time-out, or the other table size.
 CASES = (None, "crash", "illegal", "time-out", "table")
@@ -35,7 +38,7 @@ def cpu_seconds():
 
 def equality(folder):
     header("game", "seeds", "equal", "with a failed agent", "steps")
-    for name, (usual, _) in GAMES.items():
+    for name, (usual, _, short) in GAMES.items():
         equal = failed = steps = 0
         with hosted(name, folder) as game:
             for seed in range(SEEDS):
@@ -45,6 +48,7 @@ def equality(folder):
                 orders = {"echo": True, "fault": case, "turn": 1 + seed % 3}
                 files[seed % seats] = scripted(folder, name, seed % seats, **orders)
                 options = {"overage": 0.2} if case == "time-out" else {}
+                options |= {"episodeSteps": short} if seed >= len(CASES) else {}
                 results = game.play(batch := batch_of(game, files, [seed], **options))
                 env = env_run(name, files, seed, batch.options)
                 if found := differences(game, batch, results, 0, env):
@@ -55,30 +59,32 @@ def equality(folder):
 
 
 def speed(folder):
-    """Tiltyard's side includes the start of its fork server. Neither includes the first import."""
+    """The two take turns on one core. Tiltyard starts a new fork server for each of its turns."""
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # a game reserves one CPU
     header("game", "seats", "games", "env.run, ms a game", "Tiltyard, ms a game", "ratio")
-    for name, (seats, games) in GAMES.items():
-        files = [scripted(folder, name, seat) for seat in range(seats)]
-        with hosted(name, folder) as game:
-            batch, began = batch_of(game, files, range(games)), cpu_seconds()
-            results = game.play(batch)
-        ours = cpu_seconds() - began  # the agents' time is booked once their server has ended
-        began = cpu_seconds()
-        steps = [len(env_run(name, files, s, batch.options).steps) - 1 for s in range(games)]
-        theirs = cpu_seconds() - began
-        assert steps == results.turns.tolist()
-        times = (f"{1000 * seconds / games:,.1f}" for seconds in (theirs, ours))
-        row(name, str(seats), str(games), *times, f"{theirs / ours:.1f}")
+    for name, (seats, games, _) in GAMES.items():
+        files, ours, theirs = [scripted(folder, name, seat) for seat in range(seats)], 0, 0
+        for turn in range(TURNS):
+            seeds = range(turn * games, (turn + 1) * games)
+            with hosted(name, folder) as game:
+                batch, began = batch_of(game, files, seeds), cpu_seconds()
+                results = game.play(batch)
+            middle = cpu_seconds()  # the agents' time is booked once their server has ended
+            steps = [len(env_run(name, files, seed, batch.options).steps) - 1 for seed in seeds]
+            ours, theirs = ours + middle - began, theirs + cpu_seconds() - middle
+            assert steps == results.turns.tolist()
+        times = (f"{1000 * seconds / games / TURNS:,.1f}" for seconds in (theirs, ours))
+        row(name, str(seats), str(games * TURNS), *times, f"{theirs / ours:.1f}")
 
 
 def shares(folder):
     """Where `env.run` spends its time, under cProfile, which overstates small functions."""
     header("game", "interpreter", "copying", "validation", "the rest")
-    for name, (seats, games) in GAMES.items():
+    for name, (seats, games, _) in GAMES.items():
         files = [scripted(folder, name, seat) for seat in range(seats)]
         with hosted(name, folder) as game, cProfile.Profile() as profile:
             options = batch_of(game, files, [0]).options
-            for seed in range(games // 4):
+            for seed in range(-(-games // 10)):
                 env_run(name, files, seed, options)
         stats = pstats.Stats(profile).stats
 
