@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from . import arena, cluster, console, dashboard, games, replays
+from . import arena, cluster, console, dashboard, games, replays, viewers
 from .failures import explain_errors
 from .guard import Guard
 from .pages import STATIC
@@ -33,6 +33,7 @@ def create_app(
     app.include_router(games.router)
     app.include_router(dashboard.router)
     app.include_router(replays.router)
+    app.include_router(viewers.router)
     app.include_router(play.router)
     app.state.follower = follower
     if follower:

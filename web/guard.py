@@ -28,8 +28,8 @@ class Guard:
 
     async def __call__(self, request: Request, proceed: RequestResponseEndpoint) -> Response:
         response = self._check_site(request) or self._check_token(request) or await proceed(request)
-        response.headers.update(HEADERS)
-        response.headers.setdefault("Cache-Control", "no-cache")
+        for name, value in (HEADERS | {"Cache-Control": "no-cache"}).items():
+            response.headers.setdefault(name, value)  # a game's own viewer has another policy
         return response
 
     def _check_site(self, request: Request) -> Response | None:

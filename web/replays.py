@@ -45,6 +45,7 @@ class ReplayFrames:
             "steps": len(game.turns),
             "frames_at_once": FRAMES_AT_ONCE,
             "board": board and {"layout": board.layout(), "step_seconds": board.step_seconds},
+            "has_viewer": game.viewer is not None,
             "seats": [
                 {"name": name, "rank": s.rank, "score": s.score, "error": s.error}
                 for name, s in zip(names, game.seats, strict=True)
@@ -107,15 +108,15 @@ def replay_page(name: str, run: NamedRun, game_id: int) -> Response:
 
 @router.get("/api/runs/{name}/games/{game_id}")
 def summary(run: NamedRun, game_id: int) -> Response:
-    return JSONResponse(_reel_of(run, game_id).summary())
+    return JSONResponse(frames_of(run, game_id).summary())
 
 
 @router.get("/api/runs/{name}/games/{game_id}/frames")
 def frames(run: NamedRun, game_id: int, start: Annotated[int, Query(ge=0)] = 0) -> Response:
-    return JSONResponse(_reel_of(run, game_id).frames(start))
+    return JSONResponse(frames_of(run, game_id).frames(start))
 
 
-def _reel_of(run: Store, game_id: int) -> ReplayFrames:
+def frames_of(run: Store, game_id: int) -> ReplayFrames:
     manifest = read_manifest(run)
     try:
         return _reel(run.location, manifest and manifest.run.started_at, game_id)

@@ -258,6 +258,15 @@ function showWithoutMoves(game) {
   });
 }
 
+function showOwnViewer(game) {
+  const src = `/runs/${escapedRun}/games/${gameId}/viewer`;
+  layOut(game, {
+    scene: html("iframe", { class: "own-viewer", title: "The game", sandbox: "allow-scripts", src }),
+    cards: [card("Players", showResults(html("ul", { class: "players" }), game, [])),
+      !game.changed && html("small", { class: "muted" }, remarks(game))],
+  });
+}
+
 async function showViewer(game) {
   const viewer = new Viewer(game);
   const linked = Number.parseInt(new URLSearchParams(location.search).get("step"));
@@ -286,7 +295,8 @@ refill(main, html("p", { class: "empty" },
   "Playing the game again… The first on a machine has to wait for the compiler."));
 try {
   const game = await api(address);
-  await (game.steps ? showViewer(game) : showWithoutMoves(game));
+  if (game.has_viewer) showOwnViewer(game);
+  else await (game.steps ? showViewer(game) : showWithoutMoves(game));
 } catch (error) {
   refill(main, failure(error, runUrl(run), "Back to the run"));
 }

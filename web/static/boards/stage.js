@@ -13,7 +13,8 @@ export function openStage() {
   return main;
 }
 
-export const titleOf = (game) => game[0].toUpperCase() + game.slice(1);
+export const titleOf = (game) =>
+  game.includes(":") ? game : game[0].toUpperCase() + game.slice(1);
 
 export const inWords = (ending) => ending.replaceAll("_", " ");
 
