@@ -47,7 +47,7 @@ def equality(folder):
                 files = [scripted(folder, name, seat, echo=True) for seat in range(seats)]
                 orders = {"echo": True, "fault": case, "turn": 1 + seed % 3}
                 files[seed % seats] = scripted(folder, name, seed % seats, **orders)
-                options = {"overage": 0.2} if case == "time-out" else {}
+                options = {"actTimeout": 0.3, "overage": 0.2} if case == "time-out" else {}
                 options |= {"episodeSteps": short} if seed >= len(CASES) else {}
                 results = game.play(batch := batch_of(game, files, [seed], **options))
                 env = env_run(name, files, seed, batch.options)

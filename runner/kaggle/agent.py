@@ -1,7 +1,6 @@
 """An agent in a seat, under Kaggle's clock: `actTimeout` a turn, and a bank of overage."""
 
 import contextlib
-import marshal
 import os
 import signal
 import time
@@ -14,7 +13,7 @@ from ..loop.failures import Failure
 from ..programs.processes.process import Process
 from ..programs.processes.stopwatch import GLANCE
 from ..programs.settings import Limits
-from .agent_main import framed
+from .messages import framed, marshalled
 
 
 class Submission(Agent):
@@ -27,7 +26,7 @@ class Submission(Agent):
         self._clock = limits.clock(Clock(turn, turn))
         self._process, self._overage = process, overage
         self._limit, self._start_up = self._clock.first_turn, limits.start_up
-        self._unsent = framed(marshal.dumps({**configuration, "actTimeout": turn}), overage)
+        self._unsent = framed(marshalled({**configuration, "actTimeout": turn}), overage)
         # Timing a turn to its very end costs more than a quick answer does.
         self._is_slow = False
 

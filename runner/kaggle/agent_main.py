@@ -7,52 +7,21 @@ It imports only the standard library.
 
 import functools
 import json
-import marshal
 import os
 import random
-import struct
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib import import_module
 from types import CodeType
-from typing import Any, BinaryIO
+from typing import Any
 
 from . import package
+from .messages import SCALARS, read_messages, structified
 
 MODULE = "tiltyard.runner.kaggle.agent_main"
 # With `-P`, no file in the agent's folder hides one of the standard library.
 COMMAND = (sys.executable, "-P", "-m", MODULE)
-SCALARS = frozenset([str, int, float, bool, type(None)])
 _ACTION_TYPES = (dict, list, tuple, *SCALARS)
-_HEADER = struct.Struct("Id")  # the size of a message, and the agent's overage
-
-
-class Struct(dict[str, Any]):
-    """Kaggle hands agents dicts whose keys are attributes too."""
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self.__dict__[name] = self[name] = value
-
-
-def structified(value: Any) -> Any:
-    """A copy whose dicts are `Struct`s. A list of scalars is taken as it is."""
-    if type(value) is dict:
-        made = Struct({key: structified(item) for key, item in value.items()})
-        made.__dict__.update(made)
-        return made
-    if type(value) is list and not SCALARS.issuperset(map(type, value)):
-        return [structified(item) for item in value]
-    return value
-
-
-def framed(message: bytes, overage: float) -> bytes:
-    return _HEADER.pack(len(message), overage) + message
-
-
-def _messages(stream: BinaryIO) -> Iterator[tuple[Any, float]]:
-    while header := stream.read(_HEADER.size):
-        size, overage = _HEADER.unpack(header)
-        yield marshal.loads(stream.read(size)), overage
 
 
 def _plain(value: Any) -> Any:
@@ -100,7 +69,7 @@ def play(environment: str, name: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout, sys.argv = sys.stderr, [name]
-    messages, agent = _messages(prompts), None
+    messages, agent = read_messages(prompts), None
     configuration, _ = next(messages)
     if is_file := name.endswith(".py"):
         configuration["__raw_path__"] = os.path.abspath(name)

@@ -5,7 +5,6 @@ two of Kaggle's seats, and is waited for twice in a step.
 """
 
 import json
-import marshal
 from collections.abc import Callable, Mapping
 from statistics import fmean
 from typing import Any
@@ -13,9 +12,9 @@ from typing import Any
 from ...ai.genes import Value
 from ...ai.protocol import Breach, Outcome
 from ..loop.failures import Void, quote
-from .agent_main import SCALARS
 from .environments import Environment
 from .episode import ERROR, INVALID, Episode
+from .messages import marshalled
 from .starts import opening, table_size
 
 FINISHED, FORFEIT = "finished", "forfeit"
@@ -105,19 +104,7 @@ class MarshalledRules(Rules):
     """For agents' processes. Writing floats as text would take longer than the rules do."""
 
     def prompt(self, seat: int) -> bytes:
-        observation = self.episode.observation(self.seat_of(seat))
-        try:
-            return marshal.dumps(observation)
-        except ValueError:  # it holds one of Kaggle's subclasses of dict
-            return marshal.dumps(_plain(observation))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list) and not SCALARS.issuperset(map(type, value)):
-        return [_plain(item) for item in value]
-    return value
+        return marshalled(self.episode.observation(self.seat_of(seat)))
 
 
 def _said(error: Exception) -> str:

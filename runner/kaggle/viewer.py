@@ -12,16 +12,14 @@ _PLACEHOLDER = "the replay"
 def viewer_page(episode: Episode, steps: Sequence[Sequence[Any]], names: Sequence[str]) -> str:
     """`steps` are the snapshots of this episode, and `names` are by Kaggle's seats."""
     _, utils, module = episode.template.modules
-    agents = [{"index": seat, "name": name} for seat, name in enumerate(names)]
-    info = episode.info | {"TeamNames": names, "Agents": [{"Name": name} for name in names]}
     replay = episode.template.env.toJSON() | {
         "configuration": episode.configuration,
         "steps": steps,
         "rewards": episode.rewards(),
         "statuses": [seat.status for seat in episode.state],
-        "info": info,
+        "info": episode.info | {"TeamNames": names},
     }
-    shown = {"environment": replay, "agents": agents, "logs": [], "step": 0, "controls": True}
+    shown = {"environment": replay, "logs": [], "step": 0, "controls": True}
     renderer = module.html_renderer
     page = renderer(*[episode, "html"][: renderer.__code__.co_argcount])
     # Kaggle would write the replay as it is, and an action or a label may hold `</script>`.

@@ -48,7 +48,9 @@ def env_run(name, files, seed, options):
     """Kaggle's `Environment` after a game, with nothing of Tiltyard's but the opening."""
     core, _, module = package.modules(name)
     core.register(name, package.parts_of(module))
-    configuration = {k: options[k] for k in ("episodeSteps", "actTimeout")}
+    configuration = {"episodeSteps": options["episodeSteps"]}
+    if options["actTimeout"] % 1:  # the defaults are whole, and agents would see 2.0 for 2
+        configuration["actTimeout"] = options["actTimeout"]
     env = core.make(name, configuration | ({SEED_KEYS[name]: seed} if name in SEED_KEYS else {}))
     env.specification.observation.remainingOverageTime["default"] = options["overage"]
     if columns := opening(seed, options):
