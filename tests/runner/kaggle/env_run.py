@@ -1,6 +1,7 @@
 """The same games in Tiltyard and under Kaggle's own `env.run`. The benchmarks use this too."""
 
 import contextlib
+import copy
 import json
 import random
 from pathlib import Path
@@ -47,12 +48,13 @@ def batch_of(game, players, seeds, **options):
 def env_run(name, files, seed, options):
     """Kaggle's `Environment` after a game, with nothing of Tiltyard's but the opening."""
     core, _, module = package.modules(name)
-    core.register(name, package.parts_of(module))
+    specification = copy.deepcopy(module.specification)
+    specification["observation"]["remainingOverageTime"] = options["overage"]
+    core.register(name, package.parts_of(module) | {"specification": specification})
     configuration = {"episodeSteps": options["episodeSteps"]}
     if options["actTimeout"] % 1:  # the defaults are whole, and agents would see 2.0 for 2
         configuration["actTimeout"] = options["actTimeout"]
     env = core.make(name, configuration | ({SEED_KEYS[name]: seed} if name in SEED_KEYS else {}))
-    env.specification.observation.remainingOverageTime["default"] = options["overage"]
     if columns := opening(seed, options):
         env.reset(2)
         for column in columns:
