@@ -59,6 +59,7 @@ nav:
       - Statistics: statistics.md
       - Games:
           - Chess: games/chess.md
+          - Kaggle: games/kaggle.md
           - Ghost in the Cell: games/ghost.md
           - Pentago-Swap: games/pentago.md
           - Risk: games/risk.md

@@ -101,5 +101,6 @@ def _show_warnings(warnings: Sequence[str]) -> None:
 def _explain(checked: "Checked", error: str) -> None:
     when = f" at its answer {len(checked.answers):,}" if checked.answers else ""
     show(f"{checked.label} lost the game{when}: {error}")
-    if checked.facts is None and (advice := ADVICE.get(error.partition(":")[0])):
+    speaks_lines = checked.facts is None and not checked.is_submission
+    if speaks_lines and (advice := ADVICE.get(error.partition(":")[0])):
         show(advice)

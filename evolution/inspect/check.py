@@ -40,6 +40,7 @@ class Checked:
     arguments: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     facts: Sequence[str] | None = None  # about an engine
+    is_submission: bool = False  # which its game loads, and so knows nothing of stdin and stdout
 
 
 def check(experiment: Experiment, spec: str) -> Checked:
@@ -81,6 +82,7 @@ def check(experiment: Experiment, spec: str) -> Checked:
         arguments=launch.arguments,
         environment=launch.environment if facts is None else {},
         facts=facts,
+        is_submission=isinstance(builtin, SubmissionGame),
     )
 
 

@@ -60,6 +60,7 @@ def test_check_shows_a_crash_with_the_observation():
     checked = CliRunner().invoke(app, ["check", GEESE, "src:bad.py"])
     assert checked.exit_code == 1
     assert '"geese":[[' in checked.output
+    assert "A program must keep running" not in checked.output
     assert "has no attribute 'no_such_key'" in checked.output
 
 
