@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
-import jsonschema
+from jsonschema.validators import validator_for
 
 from ...ai.genes import Value
 from . import package
@@ -48,7 +48,7 @@ class Template:
         self.hidden = [key for key, schema in fields if schema.get("hidden")]
         usual = utils.schemas.state.properties.action
         self._schema = utils.structify({**usual, **specification.action})
-        self._validator = jsonschema.validators.validator_for(self._schema)(self._schema)
+        self._validator = validator_for(self._schema)(self._schema)
 
     def completed(self, action: Any) -> Any:
         """With the schema's defaults filled in. None gives the action of a seat that waits."""

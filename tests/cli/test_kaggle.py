@@ -34,7 +34,8 @@ def test_a_folder_an_archive_and_a_commit_meet_on_ray(command, shared_ray):
     Path("new/column").write_text("4")
     players = ("src:new", "src:old.tar.gz", "first=git:HEAD:new")
     options = ("--option", "opening=0", "--option", "episodeSteps=7")
-    command("match", "kaggle:connectx", *players, *options, "--games", 12, "--out", "run")
+    flags = ("--games", 12, "--workers", 1, "--out", "run")
+    command("match", "kaggle:connectx", *players, *options, *flags)
     query = """SELECT label, list(DISTINCT text::INT ORDER BY text::INT) AS columns
         FROM (SELECT *, decode(line) AS text FROM moves) JOIN seats USING (game_id, seat)
         JOIN players USING (player_id) GROUP BY ALL"""

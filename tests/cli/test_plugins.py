@@ -10,6 +10,8 @@ import pytest
 from tiltyard.cli.games import games as list_games
 from tiltyard.runner.catalogue import GAMES, find_game
 
+KAGGLE = ("connectx", "halite", "hungry_geese", "kaggriculture", "orbit_wars")
+OUR_PLUGINS = ["chess", *(f"kaggle:{name}" for name in KAGGLE)]
 # Only batches, in a package with data, a sibling module and a look at its own version.
 DARTS = {
     "darts/__init__.py": """
@@ -82,7 +84,7 @@ def test_a_broken_plugin_is_named_and_stops_nothing_else(code, install, command,
     assert "odd-one 0.3" in said
     assert BROKEN[code] in said
     games, warnings = listed(capsys)
-    assert list(games) == [*GAMES, "chess", "nim"]
+    assert list(games) == [*GAMES, *OUR_PLUGINS, "nim"]
     assert warnings == said.replace("Error", "Warning", 1)
 
 
@@ -90,7 +92,7 @@ def test_no_plugin_takes_the_name_of_another_game(install, command, capsys):
     install.example("plugin")
     install("thief", {"thief.py": BASE}, {"Nim": "thief:Odd", "ghost": "thief:Odd"})
     games, warnings = listed(capsys)
-    assert list(games) == [*GAMES, "chess"]
+    assert list(games) == [*GAMES, *OUR_PLUGINS]
     assert "'ghost' of the package thief 1.0 cannot be used: a built-in game" in warnings
     assert "thief 1.0 cannot be used: tiltyard-nim 1.0 has" in command("train", "nim", status=2)
     assert find_game("ghost") is GAMES["ghost"]
