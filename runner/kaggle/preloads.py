@@ -12,7 +12,7 @@ from .package import PACKAGE, module_name
 SLOW_PACKAGES = {PACKAGE, "numba", "numpy", "pandas", "scipy", "sklearn", "torch"}
 # Agents often use these of the standard library, and a short game would notice their import.
 SLOW_STANDARD = {"copy", "dataclasses", "decimal", "heapq", "logging", "pickle", "statistics"}
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w[\w.]*)", re.MULTILINE)
+_IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+([\w.]+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
 def preloads(bot: Bot, environment: str) -> frozenset[str]:
@@ -28,5 +28,6 @@ def preloads(bot: Bot, environment: str) -> frozenset[str]:
 @functools.lru_cache(maxsize=256)
 def _imported_by(source: Source) -> frozenset[str]:
     codes = (code for name, code in (source.files | source.data).items() if name.endswith(".py"))
-    names = (name.decode() for code in codes for name in _IMPORT.findall(code))
+    lists = (one or several for code in codes for one, several in _IMPORT.findall(code))
+    names = (part.strip().partition(" ")[0] for text in lists for part in text.decode().split(","))
     return frozenset(n for n in names if n.partition(".")[0] in SLOW_PACKAGES | SLOW_STANDARD)

@@ -23,7 +23,7 @@ def example(command):
 
 def test_a_folder_an_archive_and_a_commit_meet_on_ray(command, shared_ray):
     Path("new/main.py").write_text(
-        "import numpy\ndef act(): return int(open('col' + 'umn').read()) + numpy.random.randint(2)"
+        "import os, numpy as n\ndef act(): return int(open('column').read()) + n.random.randint(2)"
     )
     Path("new/column").write_text("0")
     for words in ("init -q", "add new", "-c user.name=a -c user.email=a@b commit -qm first"):
