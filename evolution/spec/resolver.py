@@ -95,10 +95,10 @@ class Resolver(ABC):
 
     def seats(self, usual: int) -> int:
         seats, game = self.experiment.players or usual, self.game
-        if not (game.min_seats <= seats <= game.max_seats or (seats == 1 and game.may_seat_one)):
-            span = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
+        fits = game.min_seats <= seats <= game.max_seats and seats not in game.barred_seats
+        if not (fits or (seats == 1 and game.may_seat_one)):
             raise InputError(
-                f"{game.name} is for {span} players, not {seats}. "
+                f"{game.name} is for {game.seats_in_words} players, not {seats}. "
                 "To compare more players than a game has seats, use `league`."
             )
         return seats
