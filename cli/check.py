@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from ..analytics.wording import counted
 from . import flags
 from .output import show
 from .replay import show_block, show_stderr
@@ -91,6 +90,8 @@ def _show_words(title: str, words: Sequence[str], whole: bool) -> None:
 
 def _show_warnings(warnings: Sequence[str]) -> None:
     """A referee may warn on every turn."""
+    from ..analytics.wording import counted
+
     counts = list(Counter(warnings).items())
     for warning, count in counts[:MAX_WARNINGS]:
         show(f"Warning: {warning}" + (f" ({count:,} times)" if count > 1 else ""))

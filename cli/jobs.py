@@ -98,7 +98,7 @@ def fetch(
     if json:
         print(dumps({"job": id, "run": run, "status": status, "games": games}))
     else:
-        show(f"Run: {run} ({games:,} games, {status})")
+        show(f"Run: {run} ({games:,} game{'s' * (games != 1)}, {status})")
 
 
 def follow_to_end(jobs: "JobList", job: "Job", stream: TextIO) -> None:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from ..analytics.wording import counted
 from .output import show, show_table
 
 if TYPE_CHECKING:
@@ -53,6 +52,8 @@ def show_stderr(tails: Mapping[int, str], is_whole: bool = False) -> None:
 
 
 def _show_result(game: "Replay") -> None:
+    from ..analytics.wording import counted
+
     show_stderr(game.stderr, game.has_whole_stderr)
     notes = [
         f"{key} = {value}" + _place("seat", seat) + _place("turn", turn)

@@ -279,7 +279,7 @@ def answer(value: Any) -> None:
 
 def _is_job(fields: Mapping[str, Any]) -> bool:
     """Ray also lists drivers. And its last word on a job may come after that job was deleted."""
-    return bool(fields.get("submission_id") and fields.get("start_time"))
+    return bool(fields.get("submission_id")) and fields.get("start_time") is not None
 
 
 def _path(id: str) -> str:

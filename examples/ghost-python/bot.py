@@ -14,9 +14,10 @@ class Factory(NamedTuple):
 
 
 def read_distances():
-    print(f"[TDATA] factories = {input()}", file=sys.stderr)  # a row of the `notes` view
-    distances = {}
-    for _ in range(int(input())):
+    input()  # the number of factories
+    links, distances = int(input()), {}
+    print(f"[TDATA] links = {links}", file=sys.stderr)  # a row of the `notes` view
+    for _ in range(links):
         one, other, turns = map(int, input().split())
         distances[one, other] = distances[other, one] = turns
     return distances

@@ -62,7 +62,7 @@ def test_labels_stay_text_in_a_table_a_spreadsheet_and_json(command, shared_ray)
     assert strict_json(command(*query, "--format", "json")) == [
         {"label": label, "n": -1, "x": None}
     ]
-    assert strict_json(command("sql", "run", "FROM notes", "--format", "json")) == []
+    assert strict_json(command("sql", "run", "FROM intake", "--format", "json")) == []
     (run,) = strict_json(command("sql", "run", "FROM runs", "--format", "json"))
     assert (run["status"], run["format"]) == ("finished", 3)
     assert "seats" in command("sql", "run", "SELECT * FROM seets", status=2)

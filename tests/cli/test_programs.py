@@ -69,9 +69,9 @@ def test_a_league_counts_a_programs_crashes_as_its_errors(league):
 
 
 def test_tagged_stderr_lines_can_be_queried(league):
-    found = rows(league[0], "SELECT value::INTEGER FROM notes WHERE key = 'factories'")
+    found = rows(league[0], "SELECT value::INTEGER FROM notes WHERE key = 'links'")
     assert len(found) == 16
-    assert all(7 <= factories <= 15 for (factories,) in found)
+    assert all(21 <= links <= 105 for (links,) in found)  # between 7 to 15 factories
 
 
 def test_a_failed_game_replays_with_its_error_and_stderr(league):

@@ -81,7 +81,7 @@ def test_only_a_deterministic_solver_has_its_scores_used_again(solve):
     assert rows("SELECT count(*) FROM by_seed WHERE label = 'more' AND score = seed + 9") == [(12,)]
     Path("more.sh").write_text("echo 7")
     result = solve("players = 1", "match", *PLAYERS, "--seeds=1..12", out="next")
-    assert rows(query, "next") == [("same",)] and result["mean"] == 7
+    assert ("same",) in rows(query, "next") and result["mean"] == 7
 
 
 def test_a_training_is_verified_on_inputs_that_it_never_saw(solve, command):

@@ -60,6 +60,12 @@ def test_queued_jobs_go_one_at_a_time_by_priority_and_then_by_age(priorities):
     assert order == sorted(range(len(priorities)), key=lambda at: -priorities[at])
 
 
+def test_a_job_that_ray_has_revived_after_its_deletion_is_not_listed():
+    revived = {"submission_id": "x", "status": "STOPPED", "start_time": None}
+    head = SimpleNamespace(ask=lambda *_: SimpleNamespace(json=lambda: [revived]))
+    assert Jobs(head).every() == []
+
+
 def test_a_head_that_runs_no_short_job_is_given_up_without_waiting_for_it():
     asked, pending = [], {"submission_id": "x", "status": "PENDING", "start_time": 0, "logs": ""}
 

@@ -49,7 +49,7 @@ class Cluster:
     def get(self, call):
         return pickle.dumps(Answer({}, call.seconds))
 
-    def resize(self, useful):
+    def resize(self, useful, seconds_left):
         pass
 
     def take(self, units):
