@@ -46,6 +46,7 @@ def check(
     seed: Annotated[int, Option(metavar="N", min=0, max=2**31 - 2, help="The game's seed.")] = 0,
 ) -> None:
     """Play one game with a program, and explain any breach of the protocol."""
+    from ..analytics.wording import counted
     from ..evolution.inspect.check import check
     from ..evolution.spec.experiment import Experiment
 

@@ -44,13 +44,10 @@ def compare_in(
         raise InputError(f"name two different players, and not {labels[0]} twice")
     if not (seats := run.config.get("players")):
         raise InputError(f"{location} holds games at tables of people, which come in no pairs")
-    own = (
-        f"FROM games SEMI JOIN (FROM seats WHERE player_id IN ({ids[0]}, {ids[1]})) USING (game_id)"
-    )
-    pairs, standard = (
-        Pairs(*stored_pairs(database, seats, f"({own})")),
-        Standard.of(run),
-    )
+    size, standard = max(seats, 2), Standard.of(run)  # with one seat, a pair has two players' games
+    own = f"""(FROM games WHERE game_id // {size} IN (
+        SELECT game_id // {size} FROM seats WHERE player_id IN ({ids[0]}, {ids[1]})))"""
+    pairs = Pairs(*stored_pairs(database, seats, own))
 
     @functools.cache
     def label_of(player_id: int) -> str:

@@ -54,7 +54,7 @@ def test_each_opponent_has_a_line_and_the_total_counts_seeds(experiment, inline)
 def test_a_line_is_the_match_against_that_opponent(experiment, inline):
     line = inline("match", experiment(), NEW, *OTHERS, gauntlet=True, games=120).result.opponents[0]
     alone = inline("match", experiment(), NEW, OTHERS[0], games=40).result.model_dump()
-    assert line.model_dump().items() <= alone.items()
+    assert line.model_dump(exclude_none=True).items() <= alone.items()
     assert "opponents" not in alone
 
 

@@ -61,7 +61,7 @@ def test_a_champion_that_proved_nothing_says_so_in_its_file_and_on_export(
     champion = Path(train(experiment(code=LUCK), games=400, workers=1).champion)
     assert json.loads(champion.read_text())["verified"] is False
     capsys.readouterr()
-    export(champion)
+    export(str(champion))
     assert capsys.readouterr().err.startswith("No gain is proven.")
 
 
