@@ -110,7 +110,7 @@ def gather(digest: Digest) -> Contents:
     contents.endings, contents.phases = tallies.endings(digest), tallies.phases(digest)
     contents.errors = tallies.errors(digest, ERRORS)
     adders = {"train": _add_training, "match": _add_match, "league": _add_league}
-    adders["race"] = lambda *_: None  # its candidates are in its manifest
+    adders["race"] = lambda contents, digest: None  # its candidates are in its manifest
     if Objective.of(run.config).by_score or run.config.get("players") == 1:
         _add_means(contents, digest)
     else:

@@ -216,7 +216,7 @@ def test_a_job_scales_up_stops_resumes_and_equals_a_run_on_one_worker(user, webh
     fetched = user.home / user.ask("jobs", "fetch", "--cluster", "local")["run"]
     listed = user.ask("jobs", "list", *user.there)["jobs"]
     assert [job["status"] for job in listed] == ["stopped", "succeeded", "succeeded"]
-    assert listed[-1]["verdict"] == "The gain is proven."
+    assert listed[-1]["verdict"] == "The gain is proven"
 
     direct = ("--address", user.cluster["ray_address"], "--workers", 1, "--out", "direct")
     champion = user.home / user.ask("train", *run, *direct)["champion"]

@@ -23,6 +23,8 @@ CAUTION = 1.5
 # The weights have settled once a fit would leave this share of them, or too few probes.
 SETTLED, FEWEST_PROBES, MOST_FITS = 0.97, 20, 30
 RIDGE = 0.01
+# The fit holds beyond the weights, so a seed's other probe counts as its weight to this power.
+PARTNER_POWER = 0.08
 # Probes are drawn by Metropolis's method, in so many steps of this share of their scatter.
 STEPS, STEP_SIZE = 40, 0.7
 
@@ -94,9 +96,14 @@ class Regression:
         values, partner = values / scatter, np.arange(len(values)) ^ 1
         residuals = values - terms @ np.linalg.solve(gram, terms.T @ (weights * values))
         # What the other probe of a seed has scored says how kind that seed was.
-        both = weights * weights[partner]
-        alike = both @ (residuals * residuals[partner]) / (both @ residuals**2 + 1e-12)
-        values = values - np.clip(alike, 0, 1) * weights[partner] * residuals[partner]
+        trust = weights[partner] ** PARTNER_POWER
+        both = weights * trust
+        alike = (
+            both
+            @ (residuals * residuals[partner])
+            / (both @ (trust * residuals[partner] ** 2) + 1e-12)
+        )
+        values = values - np.clip(alike, 0, 1) * trust * residuals[partner]
         values -= weights @ values / total
         fit = np.linalg.solve(gram, terms.T @ (weights * values))
         variance = weights @ (values - terms @ fit) ** 2 / max(total - count / 2, total / 4)
