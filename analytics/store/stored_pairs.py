@@ -15,15 +15,16 @@ def stored_pairs(
     `games` is a table with `game_id`, `seed` and `turns`. A pair's other games are ranked 0.
     """
     is_one_seat, seats = seats == 1, max(seats, 2)
+    # Narrow types halve the memory that a million games take, and so the time.
     rows = database.sql(
-        f"""SELECT game_id, seed, turns, seat, player_id, coalesce(rank, 0), coalesce(score, 0),
-                   error IS NOT NULL
+        f"""SELECT (game_id // {seats})::INTEGER, (game_id % {seats})::TINYINT,
+                   ((seat + game_id) % {seats})::TINYINT, seed, turns, player_id,
+                   coalesce(rank, 0)::TINYINT, coalesce(score, 0), error IS NOT NULL
             FROM seats JOIN {games} USING (game_id)"""
     ).to_arrow_table()
-    game_id, seed, turns, seat, player, *by_seat = (column.to_numpy() for column in rows.columns)
-    is_chosen = np.bincount(game_id // seats) > 0
-    pair, game = (is_chosen.cumsum() - 1)[game_id // seats], game_id % seats
-    shape, place = (int(is_chosen.sum()), seats), (seat + game) % seats
+    pair_id, game, place, seed, turns, player, *by_seat = (x.to_numpy() for x in rows.columns)
+    is_chosen = np.bincount(pair_id) > 0
+    pair, shape = (is_chosen.cumsum() - 1)[pair_id], (int(is_chosen.sum()), seats)
     lineups = np.zeros(shape, np.int64)
     outcomes = Outcomes.void(*shape)
     lineups[pair, place] = player
