@@ -22,7 +22,7 @@ _NO_CHECKPOINT = (
 _DISCOUNTS = {
     Reason.FEW_OPENINGS: (
         "there are too few openings for so many games, and the games from one opening are alike",
-        "Give the game more openings, such as a larger `book`.",
+        "Give the game more openings, such as a larger `book`, or more input files.",
     ),
     Reason.REPEATS: (
         "the games repeat, and a game that is played again counts once",

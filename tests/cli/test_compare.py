@@ -61,6 +61,7 @@ def test_their_own_result_is_the_matchs_and_the_weakness_is_found(planted, run_h
 
 
 @pytest.mark.parametrize("seats", [2, 3])
+@pytest.mark.slow
 def test_against_the_same_rivals_each_game_has_its_twin(planted, seats):
     players = "rival=default", "timid.json", "default"
     common = planted("league", *players, games=900 * seats, players=seats)["common"]
@@ -80,6 +81,7 @@ def test_two_that_never_met_are_compared_on_their_rival(planted):
     assert found["head_to_head"] is None and found["splits"][0]["note"] == "map size"
 
 
+@pytest.mark.slow
 def test_an_arena_and_a_training_can_be_compared_and_note_their_maps(
     run_here, play_arena, command, tmp_path
 ):

@@ -90,5 +90,6 @@ def test_a_training_is_verified_on_inputs_that_it_never_saw(solve, command):
     seeds = dict(rows("SELECT phase, list(DISTINCT seed) FROM games GROUP BY phase"))
     assert len(seeds["verify"]) == 8 and not {*seeds["verify"]} & {*seeds["train"]}
     assert result["genes"]["STEP"] > 1 and result["proof"]["samples"] == 8
+    assert (result["games"], result["proof"]["games"]) == (160, 16)
     command("check", "x.toml")
     command("report", "run")

@@ -88,6 +88,7 @@ def test_a_races_bounds_are_in_the_scores_unit(inline, game):
 
 
 @pytest.mark.parametrize("keys", [{"players": 1}, {"opponents": ["default"], "objective": "score"}])
+@pytest.mark.slow
 def test_a_training_avoids_what_wins_most_seeds_and_loses_the_mean(inline, game, keys):
     calm, wild = (
         inline("train", game, games=1600, start={"risk": 0.6}, chaos=c, **keys) for c in (None, 1)
@@ -111,6 +112,7 @@ def play(players, seed):
 
 
 @pytest.mark.parametrize("seats", [1, 2])
+@pytest.mark.slow
 def test_an_arena_ranks_by_the_mean_and_compare_agrees(play_arena, game, tmp_path, seats):
     from tiltyard.evolution.api import compare, connect
 

@@ -59,6 +59,8 @@ class Training(Stored, Tournament):
                 "Choose another with --bot, or list some under [genes] in an experiment file."
             )
         self._verify_pairs = verify_pairs(self._pairs, seats, experiment.verify_games)
+        if (inputs := held_out(setup)) and not experiment.verify_games:  # each is one sample
+            self._verify_pairs = min(self._verify_pairs, inputs)
         if self._pairs < (least := self._verify_pairs + seating.pairs_per_duel):
             raise InputError(
                 f"training and verification need at least {least * seats:,} games. Raise --games."

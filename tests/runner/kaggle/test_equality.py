@@ -14,6 +14,7 @@ QUICK_CLOCK = {"actTimeout": 0.15, "overage": 0.05}
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_rewards_and_observations_are_those_of_env_run(name, kaggle, tmp_path):
     seats, steps = GAMES[name]
     with kaggle.hosted(name, tmp_path) as game:
