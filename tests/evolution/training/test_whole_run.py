@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tiltyard.evolution.api import connect, train
 from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
