@@ -33,7 +33,7 @@ def _used(identity: Any) -> list[str]:
 def _keys(player: Player, files: Bundle) -> Iterator[Any]:
     """Two players are the same if they share any. A file counts by its content alone."""
     if not (bot := player.program):
-        yield player.bot.strategy
+        yield player.bot.name.rpartition(":")[2]  # a plug-in may tell its bots apart by name alone
         return
     how = [dict(bot.settings), dict(bot.limits), bot.protocol]
     if not (source := bot.source):

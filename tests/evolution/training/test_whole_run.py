@@ -3,14 +3,11 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from tiltyard.evolution.api import connect, train
 from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.spec.experiment import Experiment
 
 
-@pytest.mark.slow
 def test_a_small_training_needs_no_play_off_and_proves_its_champion(experiment):
     result = train(experiment(), games=4000, workers=1, out="run")
     assert result.play_off is None

@@ -192,3 +192,14 @@ def test_the_fork_server_imports_nothing_large():
     code = "import sys, tiltyard.runner.kaggle.fork_server; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
     assert not {"numpy", "pydantic", "jsonschema"} & set(imported)
+
+
+def test_the_environments_own_agents_are_not_taken_for_one_bot():
+    from tiltyard.evolution.kinds.registry import set_up
+    from tiltyard.evolution.spec.experiment import Experiment
+    from tiltyard.evolution.spec.same_builds import same_builds
+
+    experiment = Experiment.load("kaggle:hungry_geese", entrants=["greedy", "random", "random"])
+    setup = set_up("league", experiment)
+    [warning] = same_builds(setup.players, setup.identity["players"], setup.files)
+    assert warning.startswith("random#2 and random are the same bot")
