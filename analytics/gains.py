@@ -14,13 +14,20 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
 from .objective import Objective, Values
-from .verdict import Gain
+from .samples import FEWEST_SAMPLES
+from .verdict import Claim, Gain, claim_of
 
 # The rule of three: what has a chance of 3 / n is seen in n samples 95% of the time. With z = 1.96,
 # this share of z² is 3.
 UNSEEN_SHARE = 0.78
 MOST_ERRORS = 6  # an anytime interval asks for more only on a few samples, which prove nothing
 SAMPLES, LEADS, SQUARES, OWN, AT_STAKE, TELLING = range(6)
+
+
+def claim_of_gain(gain: Gain | None, samples: float) -> Claim:
+    if not gain or samples < FEWEST_SAMPLES:
+        return Claim.NONE
+    return claim_of(gain.gain_low, gain.gain_high)
 
 
 class Gains:

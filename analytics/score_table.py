@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .gains import LEADS, OWN, SAMPLES, TELLING, Gains
-from .samples import FEWEST_SAMPLES, Worth
+from .gains import LEADS, OWN, SAMPLES, TELLING, Gains, claim_of_gain
+from .samples import Worth
 from .stats.bradley_terry import laplacian
 from .stats.looks import Level
-from .verdict import Claim, Gain, Reason, Verdict, claim_of, judge
+from .verdict import Claim, Gain, Reason, Verdict, judge
 
 
 class ScoreTable:
@@ -64,7 +64,7 @@ class ScoreTable:
         rows = [*self._rows(player, rival), *self._rows(rival, player)]
         pairs = int(self._gains.sums[SAMPLES, rows].sum())
         samples = round(pairs / self._worth.inflation / len(rows))
-        claim = claim_of(gain.gain_low, gain.gain_high) if samples >= FEWEST_SAMPLES else Claim.NONE
+        claim = claim_of_gain(gain, samples)
         figures = {"games": pairs * seats, "samples": samples, "scores": gain}
         figures |= by_rank.model_dump(include={"discounts", "look", "anytime", "exhausted"})
         names = {"player": labels[player], "opponent": labels[rival]}

@@ -87,6 +87,7 @@ def fetch(
     json: flags.Json = False,
 ) -> None:
     """Copy a job's run to this machine, as far as it has come."""
+    from ..analytics.wording import counted
     from ..evolution.jobs import fetching
 
     with recall(address, cluster) as jobs:
@@ -98,7 +99,7 @@ def fetch(
     if json:
         print(dumps({"job": id, "run": run, "status": status, "games": games}))
     else:
-        show(f"Run: {run} ({games:,} game{'s' * (games != 1)}, {status})")
+        show(f"Run: {run} ({counted(games, 'game')}, {status})")
 
 
 def follow_to_end(jobs: "JobList", job: "Job", stream: TextIO) -> None:

@@ -120,6 +120,19 @@ class RunResult(BaseModel):
         return as_html(self.summary())
 
 
+class SearchResult(RunResult):
+    """Of a training or a race. Its JSON repeats what its `proof` says of the one that it found."""
+
+    @computed_field
+    @property
+    def gain_proven(self) -> bool:
+        return self.proof.gain_proven
+
+    @model_serializer(mode="wrap")
+    def _with_scores(self, serialise: Any) -> dict[str, Any]:
+        return serialise(self) | figures_of(self.proof.scores)
+
+
 class ComparisonResult(RunResult):
     """That of a match, a league or an arena."""
 

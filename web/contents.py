@@ -89,7 +89,7 @@ class Contents:
 def gather_brief(digest: Digest) -> Contents:
     """The verdict, and what must be read beside it. A finished run needs no query for these."""
     run, contents = digest.run, Contents()
-    if not (Objective.of(run.config).by_score or run.config.get("players") == 1):
+    if _has_elo(digest):
         contents.opponents = opponent_lines(digest)
     if run.kind == ARENA:
         contents.arena = result_of(digest.store, snapshot_of(digest.store, digest.manifest))
@@ -111,7 +111,7 @@ def gather(digest: Digest) -> Contents:
     contents.errors = tallies.errors(digest, ERRORS)
     adders = {"train": _add_training, "match": _add_match, "league": _add_league}
     adders["race"] = lambda contents, digest: None  # its candidates are in its manifest
-    if Objective.of(run.config).by_score or run.config.get("players") == 1:
+    if not _has_elo(digest):
         _add_means(contents, digest)
     else:
         adders.get(run.kind, _add_arena if contents.arena else _add_ratings)(contents, digest)
@@ -126,6 +126,11 @@ def gather(digest: Digest) -> Contents:
         contents.strength = contents.llr = contents.family = contents.seats = None
         contents.leaders, contents.opponents = [], []
     return contents
+
+
+def _has_elo(digest: Digest) -> bool:
+    config = digest.run.config
+    return not (Objective.of(config).by_score or config.get("players") == 1)
 
 
 def _add_means(contents: Contents, digest: Digest) -> None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....analytics.gains import Gains
+from ....analytics.gains import Gains, claim_of_gain
 from ....analytics.objective import Objective, Values
-from ....analytics.samples import FEWEST_SAMPLES, Worth
+from ....analytics.samples import Worth
 from ....analytics.stats.dependence import places_within
 from ....analytics.stats.intervals import estimate, score_from_errors
 from ....analytics.stats.leads import elo_of_lead, lead_of
@@ -92,11 +92,7 @@ def same_rivals(
             Values(own, others, at_stake, np.zeros(len(own), np.bool_)),
         )
         gain, due_to_errors = gains.of([0], z, worth.inflation), 2 * sum(errors) > leads.size
-        claim = (
-            claim_of(gain.gain_low, gain.gain_high)
-            if gain and len(own) >= FEWEST_SAMPLES
-            else Claim.NONE
-        )
+        claim = claim_of_gain(gain, len(own))
     proof = judge(
         claim,
         worth.too_few,

@@ -1,17 +1,13 @@
 """What `race` hands back."""
 
-from typing import Any
-
-from pydantic import computed_field, model_serializer
-
 from ....analytics.stats.race import Status
 from ....analytics.verdict import Candidate
 from ....analytics.wording import candidate_finding, in_order_of_merit, margin_text
 from ...display import Block, TextTable
-from ...results import RunResult, figures_of
+from ...results import SearchResult
 
 
-class RaceResult(RunResult):
+class RaceResult(SearchResult):
     """`proof` is on the winner, or else on the candidate that came nearest."""
 
     base: str
@@ -19,15 +15,6 @@ class RaceResult(RunResult):
     winner: str | None
     candidates: list[Candidate]  # in the order in which they were named
     reached_cap: bool  # whether a larger budget would go on
-
-    @computed_field
-    @property
-    def gain_proven(self) -> bool:
-        return self.proof.gain_proven
-
-    @model_serializer(mode="wrap")
-    def _with_scores(self, serialise: Any) -> dict[str, Any]:
-        return serialise(self) | figures_of(self.proof.scores)
 
     def summary(self) -> list[Block]:
         header = ["candidate", "status", "games", "errors", f"over {self.base}, 95%", "finding"]

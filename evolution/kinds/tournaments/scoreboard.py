@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....analytics.gains import Gains
+from ....analytics.gains import Gains, claim_of_gain
 from ....analytics.objective import Objective
-from ....analytics.samples import FEWEST_SAMPLES, Samples, Worth
+from ....analytics.samples import Samples, Worth
 from ....analytics.stats import bradley_terry
 from ....analytics.stats.intervals import estimate, score_from_errors
 from ....analytics.stats.looks import Level
@@ -124,11 +124,7 @@ class Scoreboard(Stored):
         claim = claim_of(lead.elo_low, lead.elo_high)
         due_to_errors = (would_claim and lead != as_played) or 2 * score.errors > games
         if scores and self.objective.by_score:  # under which a failure has its price
-            claim = (
-                claim_of(scores.gain_low, scores.gain_high)
-                if samples >= FEWEST_SAMPLES
-                else Claim.NONE
-            )
+            claim = claim_of_gain(scores, samples)
             due_to_errors = 2 * score.errors > games
         verdict = judge(
             claim,

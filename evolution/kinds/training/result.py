@@ -3,7 +3,7 @@
 import shlex
 from typing import Any, Literal
 
-from pydantic import BaseModel, computed_field, model_serializer
+from pydantic import BaseModel
 
 from ....ai.arrays import Values, loose
 from ....ai.genes import spell
@@ -20,7 +20,7 @@ from ....analytics.wording import (
     means_text,
 )
 from ...display import Block, TextTable
-from ...results import MatchResult, RunResult, Score, figures_of
+from ...results import MatchResult, Score, SearchResult
 from ...spec.genome_file import CANDIDATE, CHAMPION
 
 SUMMARY_LINES = 15
@@ -83,7 +83,7 @@ class PlayOffResult(BaseModel):
         return f"A play-off among {len(self.finalists)} finalists chose {which}."
 
 
-class TrainResult(RunResult):
+class TrainResult(SearchResult):
     """The champion, and what is proven of it."""
 
     champion: str  # the path of its genome file
@@ -101,15 +101,6 @@ class TrainResult(RunResult):
         super().locate(run, games_per_second, core_hours)
         self.verification.locate(run, games_per_second, core_hours)
         self.champion = f"{run}/{CHAMPION}"
-
-    @computed_field
-    @property
-    def gain_proven(self) -> bool:
-        return self.proof.gain_proven
-
-    @model_serializer(mode="wrap")
-    def _with_scores(self, serialise: Any) -> dict[str, Any]:
-        return serialise(self) | figures_of(self.proof.scores)
 
     def summary(self) -> list[Block]:
         """The verdict, what changed and the next command, in at most `SUMMARY_LINES`."""
