@@ -55,7 +55,8 @@ def train(game, games, **settings):
     start = Player("start", Bot("default", genes=game.genes), tuple(game.start))
     field = [replace(start, label=f"field-{n}") for n, _ in enumerate(experiment.field)]
     players = [start, *field]
-    setup = SimpleNamespace(experiment=experiment, players=players, seats=game.seats, openings=None)
+    seats = {"seats": game.seats, "table_seats": game.seats}
+    setup = SimpleNamespace(experiment=experiment, players=players, openings=None, **seats)
     training = Training(setup, games)
     training.seed_matters()
     rng = np.random.default_rng([experiment.seed, 2, 2])
