@@ -12,7 +12,8 @@ from ...run.state import Stored, keys
 from ..interface import Budget
 from ..space import Floats, Space
 from .calibration import FIRST_WIDTH, MANY_GENES, Calibration
-from .jumps import Jumps
+from .jumps import FIRST_RATE, Jumps
+from .plateaus import Plateaus
 from .shrinkage import belief
 from .slopes import Slopes
 from .steps import Steps
@@ -53,7 +54,7 @@ class Ascent(Stored):
 
     KEYS = keys(calibration="_calibration", slopes="_slopes", jumps="_jumps", origins="_origins")
     KEYS |= keys(centre="_centre", steepness="_steepness", moves="_moves")
-    KEYS |= keys(asked="_asked", told="_told")
+    KEYS |= keys(asked="_asked", told="_told", plateaus="_plateaus")
 
     def __init__(self, space: Space, budget: Budget) -> None:
         self._space, self._is_self_play, genes = space, budget.self_play, len(space)
@@ -63,6 +64,7 @@ class Ascent(Stored):
         self._settled = max(SETTLED_DUELS, SETTLED_DUELS_PER_GENE * genes)
         self._calibration, self._slopes = Calibration(genes, budget.pairs), Slopes(genes)
         self._jumps, self._asked, self._told = Jumps(space), 0, 0
+        self._plateaus = Plateaus(budget.pairs)
         self._origins = self._centre = space.start
         self._moves = np.zeros(genes)  # of the centre from the origins, on average
         self._steepness = np.zeros(genes)  # in deviations of a duel's result per range
@@ -75,6 +77,12 @@ class Ascent(Stored):
         else:
             centre, half_int = self._centre, space.int_widths(self._centre) / 2
             widths = np.maximum(widths, np.minimum(half_int, PLAIN_STEP / (self._steepness + 1e-9)))
+        jump_width = self._jump_width(self._asked)
+        if self._plateaus.is_searching(self._asked):
+            slopes, variances = self._slopes.estimates()
+            long_steps = jumps.onward_rates(centre, jump_width, slopes / variances**0.5)
+        else:
+            long_steps = FIRST_RATE if self._told >= self._settled else 0.0
         self._asked += duels
         return Steps.of(
             duels,
@@ -84,11 +92,12 @@ class Ascent(Stored):
             width if calibrating else 0.0,
             self._origins,
             jumps.genes,
-            jumps.targets(centre, width),
-            jumps.edges(centre, width, long_steps=self._told >= self._settled),
+            jumps.targets(centre, jump_width),
+            jumps.edges(centre, jump_width, long_steps),
         )
 
     def tell(self, probes: Steps, scores: Floats, signals: Mapping[str, Floats] = {}) -> None:
+        self._plateaus.count(self._told, 2 * scores - 1, signals)
         self._told += len(scores)
         is_played = ~np.isnan(scores)
         leads = np.where(is_played, 2 * scores - 1, 0)
@@ -133,6 +142,10 @@ class Ascent(Stored):
         far = float(moves[3 * len(moves) // 4 :].mean())
         return max(width, min(SHARE_OF_MOVES * far, MOST_WIDENING * width, FIRST_WIDTH))
 
+    def _jump_width(self, duel: int) -> float:
+        """The edge of a plateau narrows the steps, but says nothing of how far it reaches."""
+        return max(self._width(), FIRST_WIDTH if self._plateaus.is_searching(duel) else 0)
+
     def _calibrate(self, width: float, leads: Floats) -> float:
         """Gives what the first sides lose on average, if they alone have stepped."""
         if not width:
@@ -157,7 +170,9 @@ class Ascent(Stored):
         weight = 1 - (1 - duels / self._told) ** (RECENCY + 1)
         self._moves = self._moves + weight * (centre - self._origins - self._moves)
         self._steepness = np.maximum(np.abs(errors) - 2, 0) * self._rate / noise
-        self._centre = self._jumps.followed(centre, self._width())
+        first = self._told - duels
+        on_plateaus = self._plateaus.is_searching(first)
+        self._centre = self._jumps.followed(centre, self._jump_width(first), on_plateaus)
         self._origins = self._origins + (self._centre - centre)
         self._origins = np.where(self._space.unordered, self._centre, self._origins)
 

@@ -1,7 +1,8 @@
 """What small steps cannot find: the best value of a choice, and a gain beyond a plateau.
 
 A *jump* is another value of a choice, or a long step down or up in an ordered gene. One side of a
-duel tries it, and the centre follows once the duels favour it clearly.
+duel tries it, and the centre follows once the duels favour it clearly. A long step is *onward* if
+it goes the way that its gene's slope points.
 """
 
 import numpy as np
@@ -21,8 +22,11 @@ PRIOR = np.array([1, 1.5, 2, 2, 2, 2, 2, 4, 1, 0.8, 0.6, 0.3, 0.15, 0.05]) / 2
 FIRST_RATE, MOST_RATE = 0.06, 0.5
 # The same for all the other values of a choice together. They are never dropped for good.
 FIRST_CHOICE_RATE, MOST_CHOICE_RATE, LEAST_CHOICE_RATE = 0.9, 0.95, 0.02
-# The centre follows when the chance of a gain is this high.
-SURE = 0.9
+# On plateaus, so many onward steps are tried at this first rate.
+MOST_ONWARD, FIRST_ONWARD_RATE = 8, 2
+# The centre follows when the chance of a gain is this high. On a plateau, a long step that is no
+# gain seldom harms.
+SURE, SURE_ON_PLATEAUS = 0.9, 0.5
 
 
 class Jumps(Stored):
@@ -44,11 +48,20 @@ class Jumps(Stored):
         ends = np.clip(centre[self.genes] + (2 * self._numbers - 1) * length, 0, 1)
         return np.where(self._is_choice, self._places, ends)
 
-    def edges(self, centre: Floats, width: float, long_steps: bool) -> Floats:
-        """For `Steps`. A jump is tried in proportion to the gain that it may still bring."""
+    def onward_rates(self, centre: Floats, width: float, errors: Floats) -> Floats:
+        """First rates for the clearest onward steps. `errors` are the slopes in standard errors."""
+        is_open = self._is_open(centre, width) & ~self._is_choice
+        along = np.where(is_open, errors[self.genes] * (2 * self._numbers - 1), -np.inf)
+        return FIRST_ONWARD_RATE * (along >= max(np.sort(along)[-MOST_ONWARD:][0], 0))
+
+    def edges(self, centre: Floats, width: float, first_rates: Floats | float) -> Floats:
+        """For `Steps`. A jump is tried in proportion to the gain that it may still bring.
+
+        `first_rates` are those of the long steps.
+        """
         gains = np.maximum(WORTHS, 0)
         promise = self._odds() @ gains / (PRIOR @ gains / PRIOR.sum())
-        of_steps = np.minimum(FIRST_RATE * promise, MOST_RATE) if long_steps else 0
+        of_steps = np.minimum(first_rates * promise, MOST_RATE)
         of_choices = (FIRST_CHOICE_RATE * promise + LEAST_CHOICE_RATE) / (self._sizes - 1)
         rates = np.where(self._is_choice, of_choices, of_steps) * self._is_open(centre, width)
         totals = np.add.reduceat(rates, self._firsts)[self.genes]
@@ -72,11 +85,12 @@ class Jumps(Stored):
         self._counts = self._counts + np.bincount(number, minlength=len(worths))
         return explained
 
-    def followed(self, centre: Floats, width: float) -> Floats:
+    def followed(self, centre: Floats, width: float, on_plateaus: bool) -> Floats:
         """The centre after the best jump of each gene that is clearly a gain."""
         odds, targets, moved = self._odds(), self.targets(centre, width), centre.copy()
         worths = odds @ WORTHS
-        is_gain = (odds @ (WORTHS > 0) > SURE) & (worths > 0) & self._is_open(centre, width)
+        sure = np.where(on_plateaus & ~self._is_choice, SURE_ON_PLATEAUS, SURE)
+        is_gain = (odds @ (WORTHS > 0) > sure) & (worths > 0) & self._is_open(centre, width)
         for gene in np.unique(self.genes[is_gain]):
             own = np.flatnonzero(self.genes == gene)
             taken = own[np.where(is_gain[own], worths[own], 0).argmax()]

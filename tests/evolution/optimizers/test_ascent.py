@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tiltyard.evolution.optimizers.auto.calibration import FIRST_WIDTH
+from tiltyard.evolution.optimizers.auto.plateaus import Plateaus
 from tiltyard.evolution.optimizers.auto.slopes import Slopes
 
 UNIT = {"default": 0.5, "min": 0, "max": 1}
@@ -107,3 +108,19 @@ def test_a_note_that_has_nothing_to_do_with_winning_changes_nothing():
         return slopes_with(lambda *_: {"time": times, "constant": 0 * times}, seed=0)[2]
 
     assert all(np.array_equal(with_times(1), with_times(seed)) for seed in range(2, 20))
+
+
+def searches(duels, *rounds):
+    """Those of the duels that search beyond plateaus. A round is a lead, a margin and a count."""
+    plateaus = Plateaus(333)
+    for lead, margin, count in rounds:
+        plateaus.count(0, np.full(count, lead), {"margin": np.full(count, margin)})
+    return [duel for duel in duels if plateaus.is_searching(duel)]
+
+
+def test_repeats_show_plateaus_where_other_ties_show_that_margins_tell():
+    assert searches([98, 99, 238, 239], (1, 1, 50), (0, 0.5, 40), (0, 0, 10)) == [99, 238]
+    assert searches([99], (0, 0, 100)) == [99], "no step changed anything"
+    assert not searches([99], (1, 1, 50), (0, 0.5, 47), (0, 0, 3)), "as few as by chance"
+    assert not searches([99], (1, 1, 50), (0, 0, 50)), "the game gives no margins"
+    assert not searches([99], (1, 1, 50), (0, 0.5, 50), (np.nan, 0, 50)), "void duels"

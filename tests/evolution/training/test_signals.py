@@ -76,3 +76,18 @@ def test_a_gene_that_games_the_margin_is_tuned_by_its_wins(experiment, inline):
     assert calm.result.genes["skill"] > 0.8 and calm.result.genes["boast"] < 0.5
     ascent = snapshot.unpack(calm.state)["tournament"]["search"]["optimizer"]["stage"][1]
     assert ascent["slopes"]["names"] == ["margin", "length"]
+
+
+# No small step changes a game, unless it crosses the edge that the start stands on.
+PLATEAU = """
+import random
+
+def play(players, seed):
+    return [random.gauss((p["skill"] > 0.7) - (p["skill"] < 0.49), 1) for p in players]
+"""
+
+
+@pytest.mark.slow
+def test_a_small_budget_finds_the_gain_beyond_a_plateau(experiment, inline):
+    found = inline("train", experiment("", PLATEAU, GENES), games=600).result
+    assert found.genes["skill"] > 0.7
