@@ -19,12 +19,7 @@ GENE_STEPS = 30
 # Fewer pairs than this measure a genome to hundreds of Elo at best.
 FEWEST_PAIRS = 10
 # Paths come from a sample: this many genomes of a file, and then this many for each step.
-_GENOMES = Part(
-    "players",
-    "SELECT player_id, generation, genes FROM file ORDER BY hash(player_id) LIMIT 2048",
-    most_files=24,
-)
-_GENOMES_PER_STEP = 100
+_GENOMES_PER_FILE, _GENOMES_PER_STEP, _GENOME_FILES = 2048, 100, 24
 
 
 class Checkpoint(NamedTuple):
@@ -159,6 +154,13 @@ def ancestors(players: pa.Table, player_id: int, most: int) -> list[Row]:
     return rows
 
 
+def _genomes(positions: list[int]) -> Part:
+    """With only these genes, since whole genomes of thousands would take gigabytes."""
+    query = f"""SELECT player_id, generation, list_select(genes, {positions}::INT[]) AS genes
+                FROM file ORDER BY hash(player_id) LIMIT {_GENOMES_PER_FILE}"""
+    return Part("players", query, _GENOME_FILES)
+
+
 def gene_paths(digest: Digest, wanted: Collection[str]) -> dict[str, list[Row]]:
     """For each of these that has varied: the `mean` and `spread` tried, or a choice's `shares`."""
     specs = next(iter(digest.run.bots.values()), {})  # the start's bot comes first
@@ -176,8 +178,7 @@ def gene_paths(digest: Digest, wanted: Collection[str]) -> dict[str, list[Row]]:
                   avg(value) AS mean, quantile_cont(value, [0.1, 0.9]) AS spread,
                   histogram(value) FILTER (list_contains($4::INT[], position)) AS shares
            FROM (
-               SELECT step, generation, unnest(list_select(genes, $5::INT[])) AS value,
-                      unnest($5::INT[]) AS position
+               SELECT step, generation, unnest(genes) AS value, unnest($5::INT[]) AS position
                FROM sample
            )
            GROUP BY position, step
@@ -185,7 +186,7 @@ def gene_paths(digest: Digest, wanted: Collection[str]) -> dict[str, list[Row]]:
                    < max(max(value)) OVER (PARTITION BY position)
            ORDER BY position, step""",
         [GENE_STEPS, len(digest.run.identity["players"]), _GENOMES_PER_STEP, choices, positions],
-        parts=_GENOMES,
+        parts=_genomes(positions),
     )
     names, paths = list(specs), defaultdict(list)
     for row in rows:
