@@ -20,21 +20,27 @@ def start(folder, *arguments, env=None):
     """A run in a new folder below `folder`. Gives its process and that folder."""
     out = tempfile.mkdtemp(dir=folder)
     command = [*TILTYARD, *map(str, arguments), "--out", out, "--json"]
-    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env), out
+    with Path(f"{out}.json").open("w") as result:  # a pipe would fill up
+        return psutil.Popen(command, stdout=result, stderr=subprocess.DEVNULL, env=env), out
 
 
 def run(folder, *arguments, env=None):
-    """The result, with the command's `seconds`, and the driver's `cpu` and `peak` memory in MiB."""
+    """The result, with what was `measured` of the driver."""
+    process, out = start(folder, *arguments, env=env)
+    usage = measured(process)
+    return json.loads(Path(f"{out}.json").read_text()) | usage
+
+
+def measured(process):
+    """Waits for its end. Gives its `seconds`, its `cpu` time and its `peak` memory in MiB."""
     began, peak, cpu = time.perf_counter(), 0, 0
-    process, _ = start(folder, *arguments, env=env)
     while process.poll() is None:
         status = Path(f"/proc/{process.pid}/status").read_text()
         peak = max(peak, int(status.partition("VmHWM:")[2].partition("kB")[0] or 0))
         cpu = sum(process.cpu_times()[:2])
         time.sleep(0.05)
     assert process.returncode == 0, process.args
-    seconds = time.perf_counter() - began
-    return json.load(process.stdout) | {"peak": peak / 1024, "seconds": seconds, "cpu": cpu}
+    return {"peak": peak / 1024, "seconds": time.perf_counter() - began, "cpu": cpu}
 
 
 def seconds_of(command, **settings):

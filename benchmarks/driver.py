@@ -1,18 +1,21 @@
 """The driver's ceiling, CPU time and memory, and how soon it stops.
 
-python benchmarks/driver.py [ceiling] [cost] [interrupt]
+python benchmarks/driver.py [ceiling] [cost] [league] [wide] [interrupt]
 
 The machine should be otherwise idle.
 """
 
 import itertools
+import json
 import shutil
 import signal
 import time
 from pathlib import Path
+from subprocess import DEVNULL
 
+import psutil
 import pyarrow.parquet as pq
-from command import header, row, run, run_parts, start
+from command import TILTYARD, header, measured, row, run, run_parts, start
 
 FREE_GAME = """
 import numpy as np
@@ -24,9 +27,9 @@ def play(players, seeds, steep):
 GENES = 28
 
 
-def free_game(folder):
+def free_game(folder, count=GENES):
     (folder / "free.py").write_text(FREE_GAME)
-    genes = "".join(f"g{number} = 1.0\n" for number in range(GENES))
+    genes = "".join(f"g{number} = 1.0\n" for number in range(count))
     keys = 'game = "free.py:play"\nbatch = true\noptions.steep = 0'
     (folder / "free.toml").write_text(f"{keys}\n[genes]\n{genes}")
     return folder / "free.toml"
@@ -75,6 +78,25 @@ def cost(folder, budgets=(200_000, 2_000_000, 20_000_000)):
                 shutil.rmtree(done["run"])
 
 
+def league(folder, games=1_000_000):
+    header("Players in a league", "Games a second", "Cost of a game, as a ratio")
+    rates = []
+    for players in (25, 250):
+        files = [folder / f"{number}.json" for number in range(players)]
+        for number, file in enumerate(files):
+            file.write_text(json.dumps({"genes": {"g0": 1 + number / 1000}}))
+        result = run(folder, "league", free_game(folder), *files, "--games", games, "--workers", 1)
+        rates.append(result["games_per_second"])
+        row(str(players), f"{rates[-1]:,.0f}", f"×{rates[0] / rates[-1]:.2f}")
+
+
+def wide(folder, genes=10_000, games=40_000):
+    trained = run(folder, "train", free_game(folder, genes), "--games", games, "--workers", 1)
+    report = measured(psutil.Popen([*TILTYARD, "report", trained["run"]], stdout=DEVNULL))
+    header("The report of a training", "Seconds", "Peak MiB")
+    row(f"{genes:,} genes, {games:,} games", f"{report['seconds']:.1f}", f"{report['peak']:.0f}")
+
+
 def interrupt(folder):
     header("Ctrl-C after", "Seconds to exit", "Status")
     for delay in (1, 3, 12):
@@ -87,4 +109,4 @@ def interrupt(folder):
 
 
 if __name__ == "__main__":
-    run_parts(ceiling, cost, interrupt)
+    run_parts(ceiling, cost, league, wide, interrupt)

@@ -155,7 +155,8 @@ def reach(met: NDArray[np.bool_]) -> Floats:
     """1 where a chain of games leads from one player to another, else 0."""
     reach = met + np.eye(len(met))
     for _ in range(len(met).bit_length()):
-        reach = np.sign(reach @ reach)
+        if (reach := np.sign(reach @ reach)).all():
+            break
     return reach
 
 

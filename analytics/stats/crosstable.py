@@ -118,7 +118,7 @@ class Crosstable:
 
     def totals(self) -> tuple[Floats, Floats]:
         """Samples and points of each against each. A pair is one sample for each of its places."""
-        samples, points = (self.sums.sum(axis=1, dtype=np.int64) / self._sample).T
+        samples, points = (np.ones(GROUPS) @ self.sums / self._sample).T
         return self._square(samples, samples), self._square(points, samples - points)
 
     def meetings(self) -> NDArray[np.int64]:
@@ -141,7 +141,8 @@ class Crosstable:
 
     def _jackknife(self, fit: Fit, inflation: float) -> _Jackknife:
         expected, moves, information = fit.expected[*self.pairings.T], [], []
-        for samples, points in np.moveaxis(self.sums / (self._sample * inflation), 0, 2):
+        for sums in np.ascontiguousarray(np.moveaxis(self.sums, 0, 2)):
+            samples, points = sums / (self._sample * inflation)[:, None]
             surprise, weights = points - samples * expected, samples * expected * (1 - expected)
             lost = self._square(weights, weights)
             moves.append(fit.move(self._square(surprise, -surprise).sum(axis=1), lost))
@@ -149,9 +150,12 @@ class Crosstable:
         return _Jackknife(fit.inverse, np.transpose(moves), np.transpose(information))
 
     def _square(self, above: Floats, below: Floats) -> Floats:
-        square = np.zeros((len(self), len(self)))
-        square[*self.pairings.T], square[*self.pairings.T[::-1]] = above, below
-        return square
+        """By player and opponent. Both are by row: `above` for its first player."""
+        rows = self._rows.ravel()  # -1 takes the 0 at the end
+        above, below = (
+            np.append(side, 0.0)[rows].reshape(self._rows.shape) for side in (above, below)
+        )
+        return above + below.T
 
     def _by_player(self, lineups: NDArray, values: NDArray) -> NDArray[np.int64]:
         return np.bincount(lineups.ravel(), values.ravel(), len(self)).astype(np.int64)

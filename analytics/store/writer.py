@@ -1,6 +1,7 @@
 """The one writer of a run: it gathers rows and commits them with the driver's state."""
 
 import contextlib
+import pickle
 import threading
 import time
 import uuid
@@ -120,7 +121,8 @@ class Writer:
         self.wait()
         self.hand_over()
         news = self._rows + self._unmade, self._lots
-        work = (run.model_copy(deep=True), *news, snapshot.pack(state), files or {})
+        frozen = pickle.loads(pickle.dumps(run))  # as `deepcopy`, in a tenth of the time
+        work = (frozen, *news, snapshot.pack(state), files or {})
         self._committed_at = time.monotonic()
         self._forget_news()
         self._writing = _in_background(self._write, *work)

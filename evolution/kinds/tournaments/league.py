@@ -1,5 +1,7 @@
 """A league: every player against every other, ranked by a Bradley-Terry fit."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +20,10 @@ from ...run.tournament import Tournament
 from ...spec.setup import Setup
 from .pairings import Pairings
 from .scoreboard import Counts
+
+# A larger league takes longer to fit than a round to play, so its ratings are stored less often:
+# when its games have quadrupled, and whenever each pairing has played so many more pairs.
+MOST_PAIRINGS_RATED_EACH_ROUND, PAIRS_BETWEEN_RATINGS = 500, 8
 
 
 class League(Pairings, Tournament):
@@ -53,6 +59,8 @@ class League(Pairings, Tournament):
 
     def tell(self, round: int, plan: Plan, ranks: NDArray[np.int8]) -> None:
         super().tell(round, plan, ranks)
+        if not (self.finished or self._are_ratings_due(len(plan))):
+            return
         if self.scoreboard.objective.by_score:
             self.record_means(round, self.roster)
             return
@@ -110,6 +118,16 @@ class League(Pairings, Tournament):
         if len(state["targets"]) < len(self.targets):  # a newcomer has something new to play
             self.decided, self.in_flight = False, 0 if state["decided"] else self.in_flight
         self.set_budget(self._pairs_each)
+
+    def _are_ratings_due(self, new_pairs: int) -> bool:
+        """It goes by the pairs and not by the clock, so that a run's rows repeat."""
+        pairings, told = len(self.targets), int(self.planned.sum()) - self.in_flight
+
+        def ratings_by(pairs: int) -> int:
+            return int(math.log(max(pairs, 1), 4) + pairs / (PAIRS_BETWEEN_RATINGS * pairings))
+
+        is_small = pairings <= MOST_PAIRINGS_RATED_EACH_ROUND
+        return is_small or ratings_by(told) > ratings_by(told - new_pairs)
 
     def _ranking(self) -> Ranking:
         return Ranking(self._crosstable, self.scoreboard.worth(), self.level)

@@ -6,6 +6,7 @@ import pytest
 
 from tiltyard.ai.errors import InputError
 from tiltyard.analytics.stats.sprt import Sprt
+from tiltyard.evolution.kinds.tournaments import league
 
 STRONG, MIDDLING = {"power": 3.0}, {"power": 1.6}
 
@@ -85,6 +86,20 @@ def test_a_league_ranks_its_players_whatever_the_order_of_arrival(experiment, in
     assert matrix[0][0] is None
     assert matrix[0][2] == pytest.approx(1 - matrix[2][0])
     assert matrix[0][2] > matrix[0][1] > 0.5
+
+
+def test_a_large_league_is_rated_less_often_and_ends_with_the_same_ratings(
+    experiment, inline, monkeypatch
+):
+    def ratings(**how):
+        entrants = experiment("parallel_games = 16"), "default", STRONG, MIDDLING
+        return inline("league", *entrants, games=240, **how).ratings
+
+    each_round = ratings()
+    monkeypatch.setattr(league, "MOST_PAIRINGS_RATED_EACH_ROUND", 2)
+    fewer = ratings()
+    assert 3 < len(fewer) < len(each_round) / 2 and fewer[-3:] == each_round[-3:]
+    assert ratings(chaos=4) == fewer
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
