@@ -33,12 +33,25 @@ _PATIENT_NODE = {
 # With one node, to give it up as dead would only end the run.
 _ALONE = {"RAY_health_check_failure_threshold": 10**6}
 _UNWATCHED = {"RAY_enable_metrics_collection": 0, "RAY_task_events_report_interval_ms": 0}
+# Ray's timers, of a tenth of a second or so, take 1% of a core. One node needs few of them.
+_SLOW_TIMERS = {
+    "RAY_event_stats": 0,
+    "RAY_memory_monitor_refresh_ms": 1000,
+    "RAY_object_manager_timer_freq_ms": 1000,
+    "RAY_raylet_report_resources_period_milliseconds": 1000,
+    "RAY_kill_idle_workers_interval_ms": 5000,
+    "RAY_local_fs_monitor_interval_ms": 5000,
+    "RAY_raylet_check_gc_period_milliseconds": 5000,
+    "RAY_gcs_pull_resource_loads_period_milliseconds": 30_000,
+    "RAY_health_check_period_ms": 30_000,
+    "RAY_report_worker_backlog_interval_ms": 30_000,
+}
 PATIENT_START, PATIENT_NODE, SETTINGS = (
     {name: str(value) for name, value in settings.items()}
     for settings in (
         _PATIENT_START,
         _PATIENT_NODE,
-        _PATIENT_START | _PATIENT_NODE | _ALONE | _UNWATCHED,
+        _PATIENT_START | _PATIENT_NODE | _ALONE | _UNWATCHED | _SLOW_TIMERS,
     )
 )
 _BY_PIPE = {"RAY_enable_pipe_based_agent_to_parent_health_check": "1"}

@@ -22,6 +22,8 @@ PROTOCOL = pickle.HIGHEST_PROTOCOL
 FEW_STARTING = 32
 # A look at all calls takes about a microsecond for each, so looks are at least this far apart.
 SECONDS_PER_CALL = 5e-6
+# In seconds. The driver sleeps through a wait, and notices Ctrl-C only after it.
+SHORTEST_WAIT, LONGEST_WAIT = 0.1, 1.0
 MAX_STRIKES = 3
 # A failed batch is sent again in this many parts, which soon isolates the unit at fault.
 PARTS = 8
@@ -60,8 +62,12 @@ class Pool:
         self._taken = 0  # units handed out by the source and not yet answered
         self._tended_at = self._looked_at = -math.inf
 
-    def poll(self, source: Source, timeout: float = 0.1) -> list[tuple[Any, Any]]:
-        """Keep the workers fed, and give the batches that have finished, with their results."""
+    def poll(self, source: Source, timeout: float = 0) -> list[tuple[Any, Any]]:
+        """Keep the workers fed, and give the batches that have finished, with their results.
+
+        Without a `timeout`, it waits the longer for one, the slower the games are.
+        """
+        timeout = timeout or min(max(self.timing.unit_seconds / 2, SHORTEST_WAIT), LONGEST_WAIT)
         if tending := time.monotonic() - self._tended_at >= 0.5:
             self._tended_at = time.monotonic()
             if not self.timing.known and (busy := [m.since for m, _ in self._calls.values()]):

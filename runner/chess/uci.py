@@ -104,7 +104,7 @@ class UciEngine:
         self._answer, self._awaited = b"", word
         self.process.send(f"{commands}\n".encode())
         try:
-            self.process.read_until(self._has_answered, seconds, unwatched)
+            self.process.read_until(self._has_answered, seconds, unwatched, word)
         except TimeoutError:
             return False
         except EngineFault:

@@ -112,14 +112,17 @@ class Process:
         self._whole = bytearray()
         return self._whole
 
-    def read_until(self, done: Callable[[], bool], allowance: float, unwatched: float) -> None:
-        """The first `unwatched` seconds cost no reading of /proc, and are charged in full."""
-        deadline = time.monotonic() + (left := unwatched)
-        while left > 0 and not self._ended and self._poller.poll(1000 * left) == self._only_output:
-            self._read_output()
-            if done():
-                return
-            left = deadline - time.monotonic()
+    def read_until(
+        self, done: Callable[[], bool], allowance: float, unwatched: float, word: bytes = b""
+    ) -> None:
+        """The first `unwatched` seconds cost no reading of /proc, and are charged in full.
+
+        It cannot be `done` before it has written `word`.
+        """
+        deadline = time.monotonic() + unwatched
+        self._collect_until(word, deadline)
+        if done():
+            return
         left = max(0.0, deadline - time.monotonic())
         watch = Stopwatch(self.pid, left)
         self._wait(lambda: done() or self._ended, watch, allowance - (unwatched - left))
@@ -169,6 +172,15 @@ class Process:
         self.stderr.finish()
         for descriptor in self.pipes:
             os.close(descriptor)
+
+    def _collect_until(self, word: bytes, deadline: float) -> None:
+        """Or until anything unusual happens. It does little, as it wakes with cold caches."""
+        whole, poll, usual, now = self._whole, self._poller.poll, self._only_output, time.monotonic
+        assert whole is not None
+        while (left := deadline - now()) > 0 and not self._ended and poll(1000 * left) == usual:
+            whole += (chunk := os.read(self._stdout, _CHUNK))
+            if word in chunk or not chunk.endswith(b"\n") or len(whole) > _CHUNK:
+                return
 
     def _wait(
         self,
