@@ -43,6 +43,13 @@ def measured(process):
     return {"peak": peak / 1024, "seconds": time.perf_counter() - began, "cpu": cpu}
 
 
+def import_path(checkout, folder):
+    """A new folder in which `tiltyard` is that checkout."""
+    path = Path(tempfile.mkdtemp(dir=folder))
+    (path / "tiltyard").symlink_to(checkout)
+    return str(path)
+
+
 def seconds_of(command, **settings):
     began = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True, **settings)

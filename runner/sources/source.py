@@ -16,6 +16,7 @@ from ..files.home import Home
 from . import cache
 from .genome_copies import copy_for
 from .languages.c import as_compiled
+from .languages.java import for_quick_starts
 from .links import link_to_home
 
 INSTALLED = "_sources"  # in a run's copy of the user's files
@@ -109,7 +110,7 @@ class Source(BaseModel):
     def cached(self) -> cache.Build:
         """Its build on this machine, which is made if need be."""
         files = Bundle(as_compiled(self.files), frozenset(self.executable))
-        return cache.built(files, self.build, self.name, self.receipt)
+        return cache.built(files, for_quick_starts(self.build), self.name, self.receipt)
 
     def copy_under(self, folder: Path) -> Copy:
         """A copy of its build and its data, so that no game alters the cache."""

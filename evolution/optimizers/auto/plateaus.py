@@ -37,7 +37,7 @@ class Plateaus(Stored):
             self._counts = self._counts + np.sum([~np.isnan(leads), leads == 0, repeats], axis=1)
 
     def is_searching(self, duel: int) -> bool:
-        duels, ties, repeats = self._counts
+        duels, ties, repeats = self._counts.tolist()
         # If some duels are won and all others are repeats, margins and lengths tell nothing.
         is_known = repeats < ties or ties == duels
         return duel in self._search and is_known and repeats > LEAST_REPEATS * duels

@@ -103,8 +103,9 @@ class RefereedGame(ProgramGame):
 
 
 def _launchers(table: ProgramTable) -> list[str]:
-    scratch = table.supervisor.scratch
-    return [write_launcher(table.launch(s), scratch / f"seat{s}") for s in range(table.seats)]
+    supervisor = table.supervisor
+    launches = (supervisor.with_class_archive(table.launch(seat)) for seat in range(table.seats))
+    return [write_launcher(one, supervisor.scratch / f"seat{s}") for s, one in enumerate(launches)]
 
 
 def _crashed(status: int, table: ProgramTable) -> Failure:

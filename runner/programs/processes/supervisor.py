@@ -17,7 +17,9 @@ from typing import Any
 
 from ...loop.failures import Void
 from ..commands.launch import Launch, memory_cap
-from .supervisor_main import HEADER
+from .class_archives import ClassArchives
+from .fork_servers import ForkServers
+from .supervisor_main import HEADER, STREAMS
 
 _COMMAND = (sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor_main.py")))
 _MAX_REPLY = 1 << 12
@@ -44,7 +46,10 @@ class Supervisor:
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # out of reach of whatever kills the worker's group
             )
-        self.dismiss = weakref.finalize(self, _dismiss, self._socket, process, self.scratch)
+        self._is_traced = bool(WRAPPER.get())  # a trial game must see a program's whole start
+        self._fork_servers, self._class_archives = ForkServers(), ClassArchives(self.scratch)
+        held = self._socket, self._fork_servers, process, self.scratch
+        self.dismiss = weakref.finalize(self, _dismiss, *held)
 
     @property
     def on_duty(self) -> bool:
@@ -52,11 +57,23 @@ class Supervisor:
 
     def start(self, launches: Iterable[Launch], streams: Sequence[int]) -> list[int]:
         """Start programs, each on its stdin, stdout and stderr, and give their process ids."""
-        plain = [(_capped(one), dict(one.environment), one.folder) for one in launches]
-        reply = self._request(["start", plain], streams)
-        if isinstance(reply, str):
-            raise Void(reply)
-        return reply
+        if self._is_traced:
+            return self._spawn(launches, streams)
+        pids, spawned, their_streams = [], [], []
+        for at, launch in enumerate(launches):
+            own = streams[STREAMS * at : STREAMS * (at + 1)]
+            pids.append(pid := self._fork_servers.fork(launch, own, self._start_server))
+            if pid:
+                self._request(["adopt", pid])
+            else:
+                spawned.append(self.with_class_archive(launch))
+                their_streams += own
+        others = iter(self._spawn(spawned, their_streams) if spawned else ())
+        return [pid or next(others) for pid in pids]
+
+    def with_class_archive(self, launch: Launch) -> Launch:
+        """For one start. `start` does this itself."""
+        return launch if self._is_traced else self._class_archives.applied_to(launch)
 
     def status(self, pid: int, patience: float = 0) -> int | None:
         """A program's exit status, negative for a signal, or None while it runs."""
@@ -72,6 +89,16 @@ class Supervisor:
         """Kill and reap every program, with all that it started."""
         if self.on_duty:
             self._request(["sweep"])
+
+    def _spawn(self, launches: Iterable[Launch], streams: Sequence[int]) -> list[int]:
+        plain = [(_capped(one), dict(one.environment), one.folder) for one in launches]
+        reply = self._request(["start", plain], streams)
+        if isinstance(reply, str):
+            raise Void(reply)
+        return reply
+
+    def _start_server(self, launch: Launch, streams: Sequence[int]) -> None:
+        self._request(["keep", *self._spawn([launch], streams)])
 
     def _request(self, request: list[Any], streams: Sequence[int] = ()) -> Any:
         body = marshal.dumps(request)
@@ -94,7 +121,10 @@ def _capped(launch: Launch) -> tuple[str, ...]:
     return (*(shell or ()), *launch.arguments)
 
 
-def _dismiss(connection: socket.socket, process: subprocess.Popen[bytes], scratch: Path) -> None:
+def _dismiss(
+    connection: socket.socket, servers: ForkServers, process: subprocess.Popen[bytes], scratch: Path
+) -> None:
+    servers.close()
     connection.close()
     process.wait()
     shutil.rmtree(scratch, ignore_errors=True)  # in case it was killed

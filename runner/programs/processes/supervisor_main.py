@@ -35,6 +35,7 @@ class Programs:
 
     def __init__(self) -> None:
         self._statuses: dict[int, int | None] = {}  # None until it is reaped
+        self._servers: set[int] = set()  # which outlive the game
         self._environment = dict(os.environb)
         self._home = os.open(".", getattr(os, "O_PATH", os.O_RDONLY))
 
@@ -54,6 +55,15 @@ class Programs:
             for stream in streams:
                 os.close(stream)
         return pids
+
+    def keep(self, pid: int) -> None:
+        """Take one that has just been started for a fork server."""
+        del self._statuses[pid]
+        self._servers.add(pid)
+
+    def adopt(self, pid: int) -> None:
+        """Take a child that a fork server has left for a program."""
+        self._statuses[pid] = None
 
     def status(self, pid: int, patience: float) -> int | None:
         deadline, pause = time.monotonic() + patience, 0.0002
@@ -89,7 +99,11 @@ class Programs:
             pid, status = self._statuses.popitem()
             if status is None:
                 os.waitpid(pid, 0)
-        kill_orphans()
+        kill_orphans(self._servers)
+
+    def close(self) -> None:
+        self._servers.clear()
+        self.sweep()
 
     def _spawn(
         self, arguments: tuple[str, ...], added: dict[str, str], folder: str, streams: list[int]
@@ -108,16 +122,19 @@ class Programs:
         return pid
 
 
-def kill_orphans() -> None:
-    """Kill children until there are none. Each one that dies hands its own children to us."""
+def kill_orphans(spared: set[int]) -> None:
+    """Kill children until there are no others. Each one that dies hands its own children to us."""
     with contextlib.suppress(ChildProcessError):  # the usual case costs this one system call
         while True:
-            if os.waitpid(-1, os.WNOHANG)[0] == 0:
-                orphans = children()
-                for pid in orphans:
-                    os.kill(pid, signal.SIGKILL)
-                for pid in orphans:
-                    os.waitpid(pid, 0)
+            while ended := os.waitpid(-1, os.WNOHANG)[0]:
+                spared.discard(ended)
+            orphans = [pid for pid in children() if pid not in spared]
+            if spared and not orphans:
+                return
+            for pid in orphans:
+                os.kill(pid, signal.SIGKILL)
+            for pid in orphans:
+                os.waitpid(pid, 0)
 
 
 def children() -> list[int]:
@@ -181,7 +198,7 @@ def main(descriptor: int, scratch: str, log: str, programs: Programs) -> None:
             with contextlib.suppress(ConnectionError):
                 serve(worker, programs)
     finally:
-        programs.sweep()
+        programs.close()
         shutil.rmtree(scratch, ignore_errors=True)
 
 

@@ -8,8 +8,17 @@ from ..tokens import Code, encoded
 from .language import Codes, Language, Recipe, existing
 
 KINDS = ("class", "interface", "enum", "record")
-_BUILD = "javac -encoding UTF-8 -nowarn -d classes {sources}"
+_JAVAC = "javac -encoding UTF-8 -nowarn -d classes "
+_BUILD = _JAVAC + "{sources}"
 _RUN = "java -XX:+UseSerialGC -cp classes {class}"  # a game has one CPU
+
+
+def for_quick_starts(build: str) -> str:
+    """Java would write the code for each `+` of strings as the bot runs, in a sixth of its start.
+
+    The flag changes no result, so it stays out of the command that identifies a source.
+    """
+    return build.replace(_JAVAC, f"{_JAVAC}-XDstringConcat=inline ")
 
 
 def _needs(file: Path, codes: Codes) -> Iterator[Path]:
