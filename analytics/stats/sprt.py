@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
 
 from .intervals import NORMALISED_ELO_PER_DEVIATION, score_of, scores_of
 
@@ -183,4 +182,6 @@ def _fit_zero_mean(counts: NDArray, offsets: NDArray[np.float64]) -> _Fit:
 
 
 def _solve(function: Callable[[float], float], low: float, high: float, tolerance: float) -> float:
+    from scipy.optimize import brentq  # late, since it takes a sixth of a short command
+
     return cast("float", brentq(function, low, high, xtol=tolerance, maxiter=500))
