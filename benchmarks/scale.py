@@ -1,6 +1,6 @@
 """How busy one driver keeps thousands of cores, on a virtual clock, and how far to believe that.
 
-python benchmarks/scale.py [dispatch] [check] [thousands] [ghost]
+python benchmarks/scale.py [dispatch] [check] [thousands] [ghost] [optimizers]
 
 The machine should be otherwise idle.
 """
@@ -29,6 +29,7 @@ from tiltyard.cluster.pool.opening import Placement, open_pool
 from tiltyard.cluster.pool.workers import Workers
 from tiltyard.evolution.kinds.registry import set_up
 from tiltyard.evolution.optimizers.auto.survey import Survey
+from tiltyard.evolution.optimizers.registry import OPTIMIZERS
 from tiltyard.evolution.run.drawn import Order
 from tiltyard.evolution.run.loop import Loop
 from tiltyard.evolution.run.progress import Progress
@@ -40,8 +41,11 @@ SPREAD = 0.5  # of a game's length, as a share of the mean
 
 
 def setup_of(folder, kind, games):
-    entrants = ["default", "default"] if kind == "match" else None
-    return set_up(kind, Experiment.load(free_game(folder), entrants=entrants, games=games))
+    """A `kind` may be an optimiser, for a training with it."""
+    settings = {"entrants": ["default", "default"]} if kind == "match" else {}
+    if kind in OPTIMIZERS:
+        kind, settings = "train", {"optimizer": kind}
+    return set_up(kind, Experiment.load(free_game(folder), games=games, **settings))
 
 
 def each(function, count):
@@ -128,7 +132,11 @@ def ghost(folder):
         fleet(folder, "300 cores, Ghost `quick`", 300, 0.0004, minutes=5)
 
 
-def fleet(folder, name, cores, seconds, minutes):
+def optimizers(folder):
+    fleet(folder, "1,000 cores, 10 ms a game", 1000, 0.01, minutes=5, kinds=("spsa", "genetic"))
+
+
+def fleet(folder, name, cores, seconds, minutes, kinds=("train", "match")):
     def lengths(games, rng):
         return rng.gamma(games / SPREAD**2, seconds * SPREAD**2)
 
@@ -136,7 +144,7 @@ def fleet(folder, name, cores, seconds, minutes):
     nodes = math.ceil(PRE_EMPTED * cores / virtual.CORES_PER_NODE)
     losses = np.linspace(0, 60 * minutes, nodes + 2)[1:-1]
     header("Cluster", "Run", "Games", "Minutes", "Busy", "Driver's load", "Batches/s")
-    for kind in ("train", "match"):
+    for kind in kinds:
         cluster = virtual.Cluster(cores, lengths, measured, losses)
         share, load, rate, took = simulate(folder, kind, games, cluster)
         figures = f"{took / 60:.1f}", f"{share:.1%}", f"{load:.0%}", f"{rate:.0f}"
@@ -184,4 +192,4 @@ def dispatch(folder, seconds=6):
 
 
 if __name__ == "__main__":
-    run_parts(dispatch, check, thousands, ghost)
+    run_parts(dispatch, check, thousands, ghost, optimizers)

@@ -14,7 +14,7 @@ from .genetic import Genetic, GeneticSettings
 from .interface import Optimizer
 from .probes import Recipe
 from .sharing import Sharing, SharingSettings
-from .spsa import Spsa, SpsaSettings
+from .spsa import Perturbations, Spsa, SpsaSettings
 
 
 class OptimizerKind(NamedTuple):
@@ -32,7 +32,7 @@ OPTIMIZERS = {
     "auto": OptimizerKind(
         Auto, AutoSettings, play_off=needs_play_off, recipes=(Steps, Duels, Challenges, Around)
     ),
-    "spsa": OptimizerKind(Spsa, SpsaSettings),
+    "spsa": OptimizerKind(Spsa, SpsaSettings, recipes=(Perturbations,)),
     "cmaes": OptimizerKind(Cmaes, CmaesSettings),
     "genetic": OptimizerKind(Genetic, GeneticSettings, rated=True),
     "sharing": OptimizerKind(Sharing, SharingSettings, rated=True, play_off=lambda *_: False),

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from ...optimizers.registry import OptimizerKind
 from ...run.state import Stored, keys
 from ...spec.setup import Setup
 
@@ -18,7 +19,10 @@ FEWEST_PLAY_OFF_PAIRS, MOST_PLAY_OFF_PAIRS = 40, 15_000
 # Games in flight are planned without each other's results, so more of them cost strength.
 SHARE_IN_FLIGHT = 0.05
 FEWEST_IN_FLIGHT = 32
-MOST_IN_FLIGHT = {False: 100_000, True: 10_000_000}  # by whether their probes are drawn
+MOST_DRAWN_IN_FLIGHT, MOST_LISTED_IN_FLIGHT = 10_000_000, 100_000
+# A population lists each genome once for many games. It grows with the games in flight, so a
+# larger share than this would leave a long run too few generations.
+SHARE_IN_FLIGHT_OF_POPULATION = 0.01
 MOST_LISTED = 1_000_000  # whatever the user asks for, since the driver holds their genomes
 # With three rounds out, two keep the workers busy while the third is learnt from and replaced.
 LAG = 3
@@ -26,9 +30,12 @@ LAG = 3
 LARGEST_ROUND = 2**17
 
 
-def default_parallel_games(games: int, games_per_pair: int, drawn: bool = False) -> int:
+def default_parallel_games(games: int, games_per_pair: int, kind: OptimizerKind) -> int:
     """The games in flight for a training budget of `games`, as whole rounds of whole pairs."""
-    wanted = min(games * SHARE_IN_FLIGHT, MOST_IN_FLIGHT[drawn])
+    most = MOST_DRAWN_IN_FLIGHT if kind.recipes else MOST_LISTED_IN_FLIGHT
+    if kind.rated:
+        most = max(most, min(games * SHARE_IN_FLIGHT_OF_POPULATION, MOST_LISTED))
+    wanted = min(games * SHARE_IN_FLIGHT, most)
     step = LAG * games_per_pair
     return step * max(int(wanted // step), -(-FEWEST_IN_FLIGHT // step))
 

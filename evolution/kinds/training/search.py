@@ -34,7 +34,7 @@ from .scoring import Scoring
 from .seating import Rows, Seating
 from .signals import record, signals_of
 
-# Of a recipe's duels, the effects take about this many, spread over the run.
+# The effects take about this many duels, spread over the run.
 # That measures them to a few Elo, and they cost the driver more than all else.
 MOST_EFFECT_DUELS = 200_000
 RESTART_RATIO = 3
@@ -64,7 +64,7 @@ class Search(Stored, Rounds):
         if self.parallel_games > MOST_LISTED and not recipes:
             raise InputError(
                 f"{experiment.optimizer} takes at most {MOST_LISTED:,} parallel games. "
-                "Lower --parallel-games, or use the optimiser auto."
+                "Lower --parallel-games, or use the optimiser auto or spsa."
             )
         # The row of the last checkpoint that has played the start, and its pairs by their points.
         self._checked = [START, np.zeros(most_points(seating.seats) + 1, np.int64)]
@@ -133,7 +133,7 @@ class Search(Stored, Rounds):
             self.optimizer.tell(probes, scores)
         share = MOST_EFFECT_DUELS / self.split.duels_in_all
         blocks, enough = probes.drawn(self._space), share * self.split.duels_asked
-        while (not plan.drawn.pairs or self.effects.duels < enough) and (due := next(blocks, None)):
+        while self.effects.duels < enough and (due := next(blocks, None)):
             duels, block = due
             self.effects.add(*self._contrasts(block, scores[duels.start : duels.stop]))
 
@@ -199,8 +199,8 @@ class Search(Stored, Rounds):
 
     def _parallel_games_for_budget(self) -> int:
         games = (self.split.budget - self.split.verification) * self.seating.seats
-        drawn = bool(self.drawing.recipes)
-        usual = default_parallel_games(games, self.seating.games_per_duel, drawn)
+        kind = OPTIMIZERS[self._experiment.optimizer]
+        usual = default_parallel_games(games, self.seating.games_per_duel, kind)
         return self._experiment.parallel_games or usual
 
     def _contrasts(self, probes: Probes, scores: Floats) -> tuple[Floats, Floats, Floats]:

@@ -81,8 +81,8 @@ def test_neither_a_batch_nor_the_state_holds_a_drawn_genome(experiment, monkeypa
 
 
 def test_an_optimiser_that_lists_its_probes_has_a_lower_limit(experiment):
-    with pytest.raises(InputError, match="spsa takes at most 1,000,000 parallel games"):
-        drawing(experiment, optimizer="spsa", parallel_games=1_000_001)
+    with pytest.raises(InputError, match="cmaes takes at most 1,000,000 parallel games"):
+        drawing(experiment, optimizer="cmaes", parallel_games=1_000_001)
 
 
 def test_a_node_that_would_draw_otherwise_is_refused(experiment, monkeypatch, tmp_path):

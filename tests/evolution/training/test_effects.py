@@ -73,8 +73,9 @@ def test_dead_genes_are_rarely_flagged_although_probes_chase_the_noise():
         rng, effects = np.random.default_rng(seed), Effects(space)
         spsa = Spsa(space, Budget(600, 50, 1, 2), SpsaSettings(r_end=0.02))
         for _ in range(12):
-            probes, scores = spsa.ask(50, rng), rng.binomial(2, 0.5, 50) / 2
-            spsa.tell(probes, scores)
+            asked, scores = spsa.ask(50, *rng.spawn(1)), rng.binomial(2, 0.5, 50) / 2
+            spsa.tell(asked, scores)
+            [(_, probes)] = asked.drawn(space)
             effects.add(*probes.genomes[probes.duels.T], scores)
         alarms += effects.any_effect()
     assert alarms <= 9
