@@ -12,7 +12,7 @@ from ...ai.errors import CopyError
 from ...analytics.errors import StorageError
 from ...analytics.store.encoding import Rows
 from ...analytics.store.manifest import RunInfo, Status
-from ...analytics.wording import hours_text, rate_text
+from ...analytics.wording import counted, hours_text, rate_text
 from ...cluster.errors import OutOfTime
 from ...cluster.jobs.running import running_job
 from ...cluster.pool.opening import Placement, open_pool
@@ -76,7 +76,8 @@ class Loop:
         if self._workload.finished:
             self._progress.say(f"{self._run.location} is complete. A larger --games extends it.")
             return
-        resumed = f", resuming after {self._workload.games[0]:,} games" if self._run.work else ""
+        done = counted(self._workload.games[0], "game")
+        resumed = f", resuming after {done}" if self._run.work else ""
         self._progress.say(f"Run {self._run.location}{resumed}")
         if copied := str(task.needs.files):
             self._progress.say(copied)
@@ -171,7 +172,7 @@ class Loop:
                     raise KeyboardInterrupt
                 if time.monotonic() > deadline:
                     raise OutOfTime(
-                        f"stopped at max_hours, after {workload.games[0]:,} games and "
+                        f"stopped at max_hours, after {counted(workload.games[0], 'game')} and "
                         f"{run.core_seconds / 3600:.3g} core-hours. Repeat the command to go on."
                     )
                 self._step(pool)
@@ -234,7 +235,7 @@ class Loop:
         (done, left), rate = self._workload.games, self.rate
         pace = f"{rate_text(rate)}/s on {len(pool.workers.ready)}"
         if not (left or self._workload.finished):  # it plays until it is stopped
-            return f"{done:,} games, {pace} | {self._workload.headline()}"
+            return f"{counted(done, 'game')}, {pace} | {self._workload.headline()}"
         wait = f"{duration(left / rate)} left" if rate else "starting"
         return f"{done:,}/{done + left:,} games, {pace}, {wait} | {self._workload.headline()}"
 

@@ -5,7 +5,7 @@ import pytest
 from tiltyard.ai.errors import InputError
 from tiltyard.evolution.display import as_text
 from tiltyard.evolution.optimizers import registry
-from tiltyard.evolution.optimizers.spsa import Spsa, SpsaSettings
+from tiltyard.evolution.optimizers.spsa import Spsa
 
 pytestmark = pytest.mark.slow
 
@@ -184,7 +184,9 @@ class Racer(Spsa):
 
 
 def test_an_optimiser_may_wait_for_results_and_finish_early(experiment, inline, monkeypatch):
-    monkeypatch.setitem(registry.OPTIMIZERS, "spsa", registry.OptimizerKind(Racer, SpsaSettings))
+    monkeypatch.setitem(
+        registry.OPTIMIZERS, "spsa", registry.OPTIMIZERS["spsa"]._replace(make=Racer)
+    )
     calm = inline("train", experiment(), optimizer="spsa", games=2000)
     wild = inline("train", experiment(), optimizer="spsa", games=2000, chaos=1)
     assert (wild.result, wild.seats) == (calm.result, calm.seats)
