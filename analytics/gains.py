@@ -3,7 +3,7 @@
 If the true gain were lower by d, and that were due to rare samples of the size R that have not
 been seen, the variance would be larger by d R. The interval's end is the d that is z standard
 errors by that variance, as in Wilson's interval. R is the furthest that a sample has been from the
-mean on that side, or what a failed case would cost.
+mean on that side, and more for a few skewed samples, or what a failed case would cost.
 """
 
 import math
@@ -20,6 +20,7 @@ from .verdict import Claim, Gain, claim_of
 # The rule of three: what has a chance of 3 / n is seen in n samples 95% of the time. With z = 1.96,
 # this share of z² is 3.
 UNSEEN_SHARE = 0.78
+FEW_SAMPLES = 30
 MOST_ERRORS = 6  # an anytime interval asks for more only on a few samples, which prove nothing
 SAMPLES, LEADS, SQUARES, OWN, AT_STAKE, TELLING = range(6)
 
@@ -28,6 +29,14 @@ def claim_of_gain(gain: Gain | None, samples: float) -> Claim:
     if not gain or samples < FEWEST_SAMPLES:
         return Claim.NONE
     return claim_of(gain.gain_low, gain.gain_high)
+
+
+def _stretched(above: float, below: float, samples: float) -> tuple[float, float]:
+    """How far rare samples may lie. A few skewed samples show little of their longer tail."""
+    if min(above, below) <= 0:
+        return above, below
+    stretch = (above / below) ** (min(FEW_SAMPLES / samples, 1) / 2)
+    return above * max(stretch, 1), below / min(stretch, 1)
 
 
 class Gains:
@@ -85,7 +94,7 @@ class Gains:
             unseen = UNSEEN_SHARE * z**2 * size / worth
             return (unseen + math.sqrt(unseen**2 + 4 * z**2 * variance / worth)) / 2
 
-        above, below = ends[0] - gain, ends[1] + gain
+        above, below = _stretched(ends[0] - gain, ends[1] + gain, worth)
         low, high = gain - margin(max(below, failure)), gain + margin(max(above, failure))
         return Gain(
             objective=objective.objective,

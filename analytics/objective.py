@@ -40,7 +40,7 @@ class Objective(BaseModel):
     objective: Name = "rank"
     lower_is_better: bool = False
     failed_score: float | None = None
-    unseen_failures: float = 0.02
+    unseen_failures: float = 0.1
     reference: dict[int, float] = {}  # by seed
     players: int | None = None
 

@@ -43,11 +43,16 @@ SCORES = {
         lambda rng, n: (rng.lognormal(0, 1.5, n), rng.normal(3, 0.1, n)),
         np.exp(1.125) - 3,
     ),
+    "Log-normal, σ = 2, against a steady player": (
+        lambda rng, n: (rng.lognormal(0, 2, n), rng.normal(3, 0.1, n)),
+        np.exp(2) - 3,
+    ),
     "Pareto, without a variance": (lambda rng, n: (1 + rng.pareto(1.8, (2, n))) * [[2], [1]], 2.25),
     "Fails 0.2% of cases": failing(0.002),
     "Fails 1%": failing(0.01),
     "Fails 2%": failing(0.02),
     "Fails 5%": failing(0.05),
+    "Fails 9%": failing(0.09),
 }
 
 

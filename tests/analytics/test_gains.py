@@ -51,9 +51,11 @@ def test_equal_noisy_players_have_no_relative_gain():
     ("draw", "truth"),
     [
         (lambda rng: (1005 * (rng.random(100) > 0.01), rng.normal(1000, 5, 100)), -5.05),
+        (lambda rng: (1005 * (rng.random(30) > 0.05), rng.normal(1000, 5, 30)), -45.25),
+        (lambda rng: (rng.lognormal(0, 1.5, 30), np.full(30, 3)), math.exp(1.125) - 3),
         (lambda rng: (rng.lognormal(0, 1.5, 100), np.full(100, 3)), math.exp(1.125) - 3),
     ],
-    ids=["rare failures", "a heavy tail"],
+    ids=["rare failures", "failures in few cases", "a heavy tail in few cases", "a heavy tail"],
 )
 def test_an_interval_covers(draw, truth):
     rng = np.random.default_rng(0)

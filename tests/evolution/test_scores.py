@@ -79,7 +79,11 @@ def test_a_league_and_a_race_go_by_the_mean(inline, game, seats):
     assert league.proof.gain_proven and league.standings[0].gain == pytest.approx(80, abs=1)
     race = inline("race", game, *players, decide_all=True, **keys).result
     assert [c.status for c in race.candidates] == ["rejected", "winner"]
-    assert 0 < race.candidates[1].gain_low < 80 < race.candidates[1].gain_high
+    # The test proves no more than its null hypothesis of 0.
+    assert (
+        race.proof.gain_proven
+        and 0 <= race.candidates[1].gain_low < 80 < race.candidates[1].gain_high
+    )
 
 
 def test_a_races_bounds_are_in_the_scores_unit(inline, game):
