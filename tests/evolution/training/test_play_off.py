@@ -5,7 +5,7 @@ import pytest
 
 from tiltyard.evolution.display import as_text
 from tiltyard.evolution.optimizers import registry
-from tiltyard.evolution.optimizers.spsa import Spsa, SpsaSettings
+from tiltyard.evolution.optimizers.spsa import Spsa
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +29,7 @@ def along(experiment, inline, monkeypatch):
                 return np.array([np.interp(share, np.linspace(0, 1, len(course)), course)])
 
         monkeypatch.setitem(
-            registry.OPTIMIZERS, "spsa", registry.OptimizerKind(Scripted, SpsaSettings)
+            registry.OPTIMIZERS, "spsa", registry.OPTIMIZERS["spsa"]._replace(make=Scripted)
         )
         path = experiment(code=RACE, genes=GENES)
         return inline("train", path, optimizer="spsa", **{"games": 16_000} | settings)
