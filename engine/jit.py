@@ -1,7 +1,7 @@
 """Numba's `njit`, with a cache that notices edits to other files."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, overload
+from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
@@ -22,41 +22,36 @@ Record: TypeAlias = Any
 wide: Callable[[Any], Any] = np.int64
 
 
-@overload
-def compiled(function: F, /) -> F: ...
-@overload
-def compiled(**options: Any) -> Callable[[F], F]: ...
-def compiled(function: Any = None, /, **options: Any) -> Any:
-    """Compile a function on first use. `options` go to `numba.njit`.
+def compiled(function: F) -> F:
+    """Compile a function on first use.
 
     A function may call compiled code in its own folder, in the `engine` folder of the same name
     and in `engine/*.py`: the cache watches those. Fast math stays off, because results must not
     depend on the processor.
     """
-    if function is None:
-        return lambda function: compiled(function, **options)
-    defaults = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
-    dispatcher: Any = numba.njit(**defaults | options)(function)
-    if IS_PATCHED:
-        from .numba_patches import cache_by_sources
-
-        cache_by_sources(dispatcher)
-    return dispatcher
+    return _compile(function)
 
 
 def lean(function: F) -> F:
-    """Compile a function that allocates nothing, and so does without reference counts."""
-    return compiled(_nrt=False)(function)
+    """Compile a function that allocates nothing, and so does without reference counts.
+
+    Only a constant index may be negative, as in `items[-1]`. `NUMBA_BOUNDSCHECK=1` checks that.
+    """
+    return _compile(function, _nrt=False)
 
 
 def routine(function: F) -> F:
     """As `lean`, and every integer that it is passed is made `wide`."""
-    dispatcher: Any = lean(function)
-    if IS_PATCHED:
-        from .numba_patches import widen_integers
+    return _compile(function, widens=True, _nrt=False)
 
-        widen_integers(dispatcher)
-    return dispatcher
+
+def _compile(function: Any, widens: bool = False, **options: Any) -> Any:
+    options |= {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+    if not IS_PATCHED:
+        return numba.njit(**options)(function)
+    from .numba_patches import Function
+
+    return Function(function, options, widens)
 
 
 def called_like(*examples: Any) -> Callable[[F], F]:

@@ -4,15 +4,20 @@
 compiled anew by each process. `tests/engine/test_numba_patches.py` names each symbol.
 """
 
+import functools
+import gc
 import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from numba import types
-from numba.core import caching
+from numba.core import caching, compiler
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime.nrt import rtsys
 
+from .numba_linking import Part
+from .numba_pipeline import Pipeline
 from .sources import cache_folder, revision
 
 
@@ -39,13 +44,71 @@ class _Cache(caching.FunctionCache):
             return self._load_overload(sig, target_context)
 
 
-def cache_by_sources(dispatcher: Any) -> None:
-    dispatcher._cache = _Cache(dispatcher.py_func)
+class _PartCacheImpl(_CacheImpl):
+    def get_filename_base(self, fullname: str, abiflags: str) -> str:
+        return super().get_filename_base(f"{fullname}.part", abiflags)
+
+    def reduce(self, cres: Any) -> Any:
+        cres.fndesc.typemap = cres.fndesc.calltypes = None
+        return cres.fndesc, cres.signature, cres.library.modules
+
+    def rebuild(self, target_context: Any, payload: Any) -> Any:
+        fndesc, signature, modules = payload
+        library = Part(target_context.codegen(), fndesc.qualname)
+        library.modules, library._finalized = modules, True
+        return compiler.compile_result(
+            fndesc=fndesc, signature=signature, library=library, entry_point=library
+        )
 
 
-def widen_integers(dispatcher: Any) -> None:
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)
+class _PartCache(_Cache):
+    _impl_class = _PartCacheImpl
+
+
+class _Callee(CPUDispatcher):
+    """A function as compiled code calls it."""
+
+    widens = False
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(_widen, args)) if self.widens else args, kws)
+
+    def add_overload(self, cres: Any) -> None:
+        """Numba finds the code of a call by its entry point. A part stands in for its own."""
+        if cres.entry_point is None:
+            cres = cres._replace(entry_point=cres.library)
+            self.targetctx.insert_user_function(cres.library, cres.fndesc, [cres.library])
+        self.overloads[tuple(cres.signature.args)] = cres
+
+
+class Function(CPUDispatcher):
+    """A function as Python calls it."""
+
+    def __init__(self, function: Any, options: dict[str, Any], widens: bool) -> None:
+        options = options | {"nopython": True}
+        super().__init__(function, targetoptions=options, pipeline_class=Pipeline)
+        self._cache, self._widens = _Cache(function), widens
+
+    def compile(self, sig: Any) -> Any:
+        """Numba makes millions of objects, and looking for cycles among them takes a fifth."""
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(sig)
+        finally:
+            if was_enabled:
+                gc.enable()
+
+    @functools.cached_property
+    def _callee(self) -> _Callee:
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        callee = _Callee(self.py_func, targetoptions=options, pipeline_class=Pipeline)
+        callee._cache, callee.widens = _PartCache(self.py_func), self._widens
+        return callee
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._callee._numba_type_
 
 
 def _widen(argument: Any) -> Any:

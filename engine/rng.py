@@ -6,13 +6,13 @@ Its state is an array of one `uint64`, so it can be a field of a game's record: 
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import compiled, routine
+from .jit import lean, routine
 
 Rng = NDArray[np.uint64]
 RNG = (np.uint64, (1,))
 
 
-@compiled
+@lean
 def next_bits(rng: Rng) -> np.uint64:
     rng[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = rng[0]
@@ -21,7 +21,7 @@ def next_bits(rng: Rng) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@compiled
+@lean
 def start_stream(rng: Rng, seed: int, stream: int) -> None:
     """Start one of a seed's independent streams: 0 for the rules, 1 + seat for a bot."""
     rng[0] = np.uint64(seed) | (np.uint64(stream) << np.uint64(32))
@@ -34,7 +34,7 @@ def new_stream(seed: int, stream: int) -> Rng:
     return rng
 
 
-@compiled
+@lean
 def below(rng: Rng, limit: int) -> int:
     """A uniform integer from 0 to `limit` - 1, for a limit under 2**31."""
     return int(np.int64(((next_bits(rng) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))
@@ -46,13 +46,13 @@ def draw(rng: Rng, limit: int) -> int:
     return below(rng, limit)
 
 
-@compiled
+@lean
 def uniform(rng: Rng) -> float:
     """A uniform float from 0 up to, but without, 1."""
     return float(next_bits(rng) >> np.uint64(11)) * 2.0**-53
 
 
-@compiled
+@lean
 def shuffle(rng: Rng, items: NDArray[np.integer]) -> None:
     for last in range(len(items) - 1, 0, -1):
         other = below(rng, last + 1)
