@@ -5,7 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import lower_builtin, type_callable
 
 from .jit import routine
 from .rng import Rng, draw
@@ -25,12 +25,9 @@ def lowest(bits: int) -> int:
     return max(0, int(bits & -bits).bit_length() - 1)
 
 
-@routine
 def highest(bits: int) -> int:
     """The highest member, or 0 of an empty set."""
-    while bits & (bits - 1):
-        bits &= bits - 1
-    return lowest(bits)
+    return max(0, int(bits).bit_length() - 1)
 
 
 @routine
@@ -46,27 +43,24 @@ def any_of(rng: Rng, bits: int) -> int:
     return lowest(bits)
 
 
-@intrinsic
-def _ctpop(_typing_context: Any, _bits: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.int64), generate
-
-
-@intrinsic
-def _cttz(_typing_context: Any, _bits: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
-
-    return types.int64(types.int64), generate
+def _compile_as(function: Callable[[int], int], generate: Callable[[Any, Any], Any]) -> None:
+    """Have compiled code use these few instructions where it calls the function."""
+    signature = types.int64(types.int64)
+    type_callable(function)(lambda _context: lambda bits: signature)
+    lower_builtin(function, types.int64)(
+        lambda _context, builder, _signature, arguments: generate(builder, arguments[0])
+    )
 
 
-@overload(popcount, strict=False)
-def _compiled_popcount(bits: int) -> Callable[[int], int]:
-    return lambda bits: _ctpop(bits)  # pyright: ignore[reportCallIssue]
-
-
-@overload(lowest, strict=False)
-def _compiled_lowest(bits: int) -> Callable[[int], int]:
-    return lambda bits: _cttz(bits) & 63  # pyright: ignore[reportCallIssue]
+_ONE, _LAST_BIT = (ir.Constant(ir.IntType(64), number) for number in (1, 63))
+_ZERO_IS_ALLOWED = ir.Constant(ir.IntType(1), 0)
+_compile_as(popcount, lambda builder, bits: builder.ctpop(bits))
+_compile_as(
+    lowest, lambda builder, bits: builder.and_(builder.cttz(bits, _ZERO_IS_ALLOWED), _LAST_BIT)
+)
+_compile_as(
+    highest,
+    lambda builder, bits: builder.sub(
+        _LAST_BIT, builder.ctlz(builder.or_(bits, _ONE), _ZERO_IS_ALLOWED)
+    ),
+)

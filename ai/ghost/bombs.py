@@ -4,7 +4,7 @@ from ...engine.ghost.rules import launch_bomb
 from ...engine.ghost.state import BOMB, BOMBS_PER_SEAT, add_command
 from ...engine.jit import Record, lean
 from .forecast import blasts
-from .moves import NOWHERE
+from .targets import NOWHERE
 
 
 @lean

@@ -26,9 +26,12 @@ def think(mind: Record, genes: Record, orders: Record) -> None:
         for index in range(view.factory_count):
             mind.future_owner[index] = mind.future.factories[index].owner
     launch_bombs(mind, genes, orders)
+    if genes.strategy != LOOKAHEAD:
+        plan_moves(mind, genes, view, mind.seat, orders, mind.atlas.increase_score)
+        return
     bomb_orders = orders.count
     overwrite(mind.draft, view)
     plan_moves(mind, genes, mind.draft, mind.seat, orders, mind.atlas.increase_score)
-    if genes.strategy == LOOKAHEAD and has_increase(orders) and not increase_pays(mind, genes):
+    if has_increase(orders) and not increase_pays(mind, genes):
         orders.count = bomb_orders
         plan_moves(mind, genes, view, mind.seat, orders, NO_INCREASES)

@@ -24,6 +24,11 @@ def bomb_due(board: Record, target: int, within: int) -> bool:
 
 
 @lean
+def lands_with_bomb(board: Record, source: int, target: int) -> bool:
+    return blasts(board, target) >> (board.distance[source, target] + 1) & 1 == 1
+
+
+@lean
 def net_arrivals(factory: Record, seat: int, turn: int) -> int:
     day = turn % CALENDAR
     return factory.arrivals[seat, day] - factory.arrivals[1 - seat, day]

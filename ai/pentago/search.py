@@ -16,7 +16,7 @@ from ...engine.jit import Record, compiled, lean
 from ...engine.pentago.rules import CELLS, SWAPS
 from .choice import Choice
 from .horizon import last_move
-from .node import NODE, UNIT, WEIGHT_FIELDS, gain, place, set_up, weigh_windows
+from .node import NODE, UNIT, WEIGHT_FIELDS, place, set_up, weigh, weigh_windows
 from .table import Table, key_of, new_table, settles, slot_of
 from .threats import THREAT_FIELDS, UNDECIDED, WIN, survey, verdict
 from .windows import AFTER_SWAP
@@ -50,34 +50,15 @@ def must_stop(search: Record) -> bool:
 
 
 @lean
-def note_gains(search: Record, node: Record, cells: int) -> None:
+def most_gainful(search: Record, node: Record, cells: int) -> int:
+    best, highest = 0, UNDECIDED
     while cells:
         cell = lowest(cells)
         cells &= cells - 1
-        node.gains[cell] = gain(search, node, cell)
-
-
-@lean
-def most_gainful(node: Record, cells: int) -> int:
-    best = lowest(cells)
-    while cells:
-        cell = lowest(cells)
-        cells &= cells - 1
-        if node.gains[cell] > node.gains[best]:
-            best = cell
+        gained = weigh(search, node, cell)
+        if gained > highest:
+            best, highest = cell, gained
     return best
-
-
-@lean
-def next_cell(search: Record, node: Record, untried: int, hint: int) -> int:
-    """The hint often ends the search of a node, so the other cells are weighed only after it."""
-    hinted = node.empty & 1 << hint
-    if untried & hinted:
-        note_gains(search, node, hinted)
-        return hint
-    if untried == node.empty & ~hinted:
-        note_gains(search, node, untried)
-    return most_gainful(node, untried)
 
 
 @lean
@@ -104,22 +85,24 @@ def negamax(
 
     best, untried = UNDECIDED, node.empty
     if depth == 1:
-        best, untried = last_move(search, node, child, arrangement, alpha, beta), 0
+        best, untried = last_move(search, node, arrangement, alpha, beta), 0
     hint, first_swap = divmod(node.best_move, SWAPS)
     breadth = search.breadth if ply else search.root_breadth
     while untried and best < beta and (breadth > 0 or best <= -WIN):
-        cell = next_cell(search, node, untried, hint)
+        # The hint often ends the search of a node, so the other cells are weighed only after it.
+        cell = most_gainful(search, node, untried & 1 << hint or untried)
         untried &= ~(1 << cell)
         breadth -= 1
-        place(node, child, cell, node.gains[cell])
-        survey(search, child)
+        prospect = survey(search, node, cell)
         for turn in range(SWAPS):
-            swap = (first_swap + turn) % SWAPS
+            swap = first_swap + turn - (SWAPS if first_swap + turn >= SWAPS else 0)
             after = AFTER_SWAP[arrangement, swap]
-            score = verdict(child, after)
-            if score != UNDECIDED:
+            if not prospect.open >> after & 1:
+                score = verdict(node, prospect, 1 << after)
                 search.leaves += 1
             else:
+                if node.child_cell != cell:
+                    place(node, child, cell)
                 # A later move need only be shown no better, which a null window does cheaply.
                 limit = beta if best == UNDECIDED else alpha + 1
                 score = -negamax(search, path, table, ply + 1, after, (-limit, -alpha))
@@ -164,8 +147,7 @@ def deepen(
     for depth in range(1, CELLS - state.turn + 1):
         search.depth = depth
         weigh_windows(search, genes, depth)
-        set_up(search, root, state)
-        survey(search, root)
+        set_up(search, root, path[1], state)
         found = negamax(search, path, table, zero, zero, (zero - INFINITY, zero + INFINITY))
         if found != UNDECIDED:
             score = found

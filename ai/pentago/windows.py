@@ -10,6 +10,7 @@ from itertools import permutations
 import numpy as np
 
 from ...engine.bits import set_of
+from ...engine.jit import lean
 from ...engine.pentago.rules import (
     ACROSS,
     CELLS,
@@ -69,6 +70,11 @@ WHOLE_FAMILY = (1 << len(_WINDOWS[0])) - 1
 AFTER_SWAP = np.array([[_after_swap(order, *pair) for pair in PAIRS] for order in _ARRANGEMENTS])
 ONE_SWAP_AWAY = np.array([set_of(row) for row in AFTER_SWAP.tolist()])
 
+EVERY_ARRANGEMENT = (1 << len(_ARRANGEMENTS)) - 1
+# By byte of a set of arrangements, and its value: the arrangements that are one swap from those.
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+_NEAR_BYTE = np.bitwise_or.reduce(_BITS * ONE_SWAP_AWAY.reshape(-1, 1, 8), axis=2).astype(np.int32)
+
 # By family and window: its cells, the arrangements that make it a line, and those a swap short.
 CELLS_OF = np.array([list(family) for family in _WINDOWS])
 LINED_UP = np.array([[set_of(found) for found in family.values()] for family in _WINDOWS])
@@ -83,3 +89,10 @@ THROUGH = np.array(
         for cell in range(CELLS)
     ]
 )
+
+
+@lean
+def one_swap_from(arrangements: int) -> int:
+    """The arrangements from which some swap leads to one of these."""
+    low, middle, high = arrangements & 255, arrangements >> 8 & 255, arrangements >> 16 & 255
+    return int(_NEAR_BYTE[0, low] | _NEAR_BYTE[1, middle] | _NEAR_BYTE[2, high])

@@ -1,20 +1,32 @@
 """`default` attacks with the stack that gains most by it, and stops when none gains."""
 
-from ...engine.jit import lean
-from ...engine.risk.board import ADJACENT, TERRITORIES
+from ...engine.bits import lowest
+from ...engine.jit import Record, lean
+from ...engine.risk.board import TERRITORIES, front_of
 from ...engine.risk.state import NONE, PASS, Action
-from .search import View, best_chain, standing
+from .memory import best_chain
+from .search import View, standing
 
 
 @lean
 def attack(view: View, mine: int) -> Action:
     state, genes, _ = view
     best, highest = PASS, genes.attack_margin
-    for source in range(TERRITORIES):
-        armies = float(state.armies[source])
-        if mine >> source & 1 and armies > 1 and ADJACENT[source] & ~mine:
-            value, target = best_chain(view, mine, source, armies, genes.depth)
-            gain = value - standing(view, mine, source, armies)
-            if target != NONE and gain > highest:
+    sources = front_of(mine) & with_spare_armies(state)
+    while sources:
+        source = lowest(sources)
+        sources &= sources - 1
+        value, target = best_chain(view, mine, source, state.armies[source])
+        if target != NONE:
+            gain = value - standing(view, mine, source, float(state.armies[source]))
+            if gain > highest:
                 best, highest = (source, target, NONE), gain
     return best
+
+
+@lean
+def with_spare_armies(state: Record) -> int:
+    territories = 0
+    for territory in range(TERRITORIES):
+        territories |= int(state.armies[territory] > 1) << territory
+    return territories

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.jit import lean
+from ...engine.jit import lean, routine
 from ...engine.risk.dice import ATTACK_DICE, DEFENCE_DICE, ODDS
 
 MAX_ATTACKERS, MAX_DEFENDERS = 96, 48
@@ -43,8 +43,18 @@ def battle(attackers: float, defenders: int) -> tuple[float, float, float]:
     attackers = min(attackers, MAX_ATTACKERS)
     row = int(attackers)
     up = attackers - row
-    low, high = ENDS[defenders, row], ENDS[defenders, row + 1]
-    chance = low[WON] + up * (high[WON] - low[WON])
-    ours = low[ATTACKERS_LEFT] + up * (high[ATTACKERS_LEFT] - low[ATTACKERS_LEFT])
-    theirs = low[DEFENDERS_LEFT] + up * (high[DEFENDERS_LEFT] - low[DEFENDERS_LEFT])
+    chance = _between(defenders, row, up, WON)
+    ours = _between(defenders, row, up, ATTACKERS_LEFT)
+    theirs = _between(defenders, row, up, DEFENDERS_LEFT)
     return chance, scale * (attackers - ours), scale * (defenders - theirs)
+
+
+@lean
+def chance_of_conquest(attackers: float, defenders: int) -> float:
+    return battle(attackers, defenders)[0]
+
+
+@routine
+def _between(defenders: int, row: int, up: float, column: int) -> float:
+    low = ENDS[defenders, row, column]
+    return low + up * (ENDS[defenders, row + 1, column] - low)

@@ -1,7 +1,7 @@
 """`default` ends its turn by guarding a weak spot, or by marching idle armies to the front."""
 
 from ...engine.jit import Record, lean
-from ...engine.risk.board import ADJACENT, TERRITORIES
+from ...engine.risk.board import ADJACENT, neighbours_of
 from ...engine.risk.state import PASS, Action
 from .search import View, standing
 
@@ -28,9 +28,6 @@ def fortify(view: View, mine: int, menu: Record) -> Action:
 def distance_to_enemy(mine: int, start: int) -> int:
     reached, distance = ADJACENT[start], 1
     while reached & ~mine == 0:
-        frontier = reached
-        for territory in range(TERRITORIES):
-            if frontier >> territory & 1:
-                reached |= ADJACENT[territory]
+        reached |= neighbours_of(reached)
         distance += 1
     return distance

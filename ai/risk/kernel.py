@@ -12,15 +12,15 @@ from ...engine.risk.menu import MENU, list_actions
 from ...engine.risk.rules import act, is_over, luck_of, score, start
 from ...engine.risk.state import (
     ATTACK,
-    FORTIFY,
     GAME_OVER,
     MAX_SEATS,
     OCCUPY,
+    PLACE,
     PRE_ASSIGN,
+    PRE_PLACE,
     STATE,
     TURN_IN_CARDS,
     Action,
-    held_by,
 )
 from ...engine.rng import start_stream
 from ..game import Batch, Results
@@ -29,6 +29,7 @@ from .claim import claim
 from .classic import classic_action
 from .fortify import fortify
 from .genes import ACTION_LIMIT, CLASSIC, CONQUEST, SEARCH
+from .memory import take_in
 from .mind import MIND, wake
 from .occupy import occupy
 from .place import place
@@ -60,8 +61,10 @@ def play_games(table: Any, players: NDArray[Any], fixtures: Any, results: Any) -
         for seat in range(state.seats):
             wake(minds[seat], players[seats[game, seat]], seeds[game], seat)
         while not is_over(state, max_actions):
-            list_actions(state, menu)
-            action = choose(state, menu, players[seats[game, state.mover]], minds[state.mover])
+            genes = players[seats[game, state.mover]]
+            if reads_menu(state, genes):
+                list_actions(state, menu)
+            action = choose(state, menu, genes, minds[state.mover])
             act(state, action, luck_of(state, action, rng))
         for seat in range(state.seats):
             scores[game, seat] = score(state, seat)
@@ -77,9 +80,10 @@ def choose(state: Record, menu: Record, genes: Record, mind: Record) -> Action:
         return classic_action(state, menu, genes)
     if genes.strategy != SEARCH:
         return stock_action(state, menu, genes.strategy, mind)
-    for seat in range(state.seats):
-        mind.held[seat] = held_by(state, seat)
-    view, mine = (state, genes, mind), mind.held[state.mover]
+    view = state, genes, mind
+    if state.phase == PRE_PLACE or state.phase == PLACE:
+        return place(view)
+    mine = take_in(view)
     if state.phase == PRE_ASSIGN:
         return claim(view, mine, menu)
     if state.phase == TURN_IN_CARDS:
@@ -88,6 +92,11 @@ def choose(state: Record, menu: Record, genes: Record, mind: Record) -> Action:
         return attack(view, mine)
     if state.phase == OCCUPY:
         return occupy(view, mine, menu)
-    if state.phase == FORTIFY:
-        return fortify(view, mine, menu)
-    return place(view, mine)
+    return fortify(view, mine, menu)
+
+
+@lean
+def reads_menu(state: Record, genes: Record) -> bool:
+    """`default` places armies and attacks, which is most of a game, from the map alone."""
+    by_map = state.phase == PRE_PLACE or state.phase == PLACE or state.phase == ATTACK
+    return genes.strategy != SEARCH or not by_map

@@ -4,7 +4,8 @@ import math
 
 from ...engine.jit import Record, lean
 from ...engine.risk.state import Action
-from .search import View, best_chain
+from .memory import best_chain
+from .search import View
 
 
 @lean
@@ -17,8 +18,8 @@ def occupy(view: View, mine: int, menu: Record) -> Action:
     best, highest = most, -math.inf
     for step in range(steps + 1):
         moved = most - (most - fewest) * step // steps
-        ahead, _ = best_chain(view, mine, target, float(moved), genes.depth)
-        behind, _ = best_chain(view, mine, source, float(state.armies[source] - moved), genes.depth)
+        ahead, _ = best_chain(view, mine, target, moved)
+        behind, _ = best_chain(view, mine, source, state.armies[source] - moved)
         value = ahead + behind + genes.momentum * moved
         if value > highest:
             best, highest = moved, value

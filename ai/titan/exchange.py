@@ -7,14 +7,17 @@ from ...engine.titan.battlelands import OFF, touching
 from ...engine.titan.maneuver import alive, contacts, reach
 from ...engine.titan.stacks import MAX_HEIGHT
 from ...engine.titan.strikes import melee
-from .mind import HARM_STEPS
-from .planner import hex_in, hexes_in, neighbours_among
+from .mind import HARM_STEPS, SCORE_SLOT_BITS
+from .planner import TALLY_BITS, hex_in, hexes_in, neighbours_among
 from .values import harm, mean_hits
 
 # Twice a piece's hits left, and this many more, slay it all but surely.
 _OVERKILL = 5.0
 # Staying off the map must be worse than any hex, whatever the genes.
 _LEFT_OUT = 100.0
+_NO_PLACEMENT = -1
+# Fibonacci hashing, in as many bits as leave room for a placement's 35.
+_HASH_BITS, _HASH_FACTOR = 28, 165_902_235
 
 
 @routine
@@ -39,10 +42,12 @@ def _survey_charges(battle: Record, planner: Record, own: int) -> None:
         spot = lowest(rest)
         rest &= rest - 1
         post = planner.posts[own, spot]
+        post.chargers = 0
         for index in range(MAX_HEIGHT):
             enemy = planner.enemies[index]
             post.doors[index] = enemy.options & touching(battle.terrain, spot)
             if post.doors[index]:
+                post.chargers |= 1 << index
                 door = lowest(post.doors[index])
                 dice, number = melee(battle.terrain, battle.pieces[enemy.piece], door, piece, spot)
                 post.charge[index] = mean_hits(dice, number)
@@ -50,6 +55,8 @@ def _survey_charges(battle: Record, planner: Record, own: int) -> None:
 
 @routine
 def prepare_exchange(battle: Record, genes: Record, planner: Record) -> None:
+    for slot in range(len(planner.scored)):
+        planner.scored[slot] = _NO_PLACEMENT
     planner.pressure = 1.0 + genes.urgency * (battle.turn - 1) * planner.attacking
     for index in range(MAX_HEIGHT):
         enemy, piece = planner.enemies[index], battle.pieces[planner.enemies[index].piece]
@@ -92,18 +99,20 @@ def _strike(planner: Record, lines: Record, taken: int) -> float:
 def _offence(planner: Record, placement: int, taken: int) -> float:
     """Pieces without a choice of target strike first, so that the others can join them."""
     for index in range(MAX_HEIGHT):
-        enemy = planner.enemies[index]
-        enemy.dealt, enemy.spared, enemy.contacts = 0.0, 1.0, 0
+        planner.enemies[index].dealt, planner.enemies[index].spared = 0.0, 1.0
+    # The set of strikers has a second byte for those that choose.
+    strikers = engaged = tally = 0
+    for own in range(planner.count):
+        post = planner.posts[own, hex_in(placement, own)]
+        strikers |= int(post.outgoing.count == 1) << own | int(post.outgoing.count > 1) << 8 + own
+        engaged |= post.contact
+        tally += post.tally
+    planner.engaged, planner.tally = engaged, tally
     total = 0.0
-    for choosing in range(2):
-        for own in range(planner.count):
-            post = planner.posts[own, hex_in(placement, own)]
-            if post.outgoing.count and (post.outgoing.count > 1) == choosing:
-                total += _strike(planner, post.outgoing, taken)
-                contact = post.contact
-                while contact:
-                    planner.enemies[lowest(contact)].contacts += 1
-                    contact &= contact - 1
+    while strikers:
+        own = lowest(strikers) & 7
+        strikers &= strikers - 1
+        total += _strike(planner, planner.posts[own, hex_in(placement, own)].outgoing, taken)
     return total
 
 
@@ -111,22 +120,25 @@ def _offence(planner: Record, placement: int, taken: int) -> float:
 def _danger(planner: Record, post: Record, taken: int, focus: float, exposure: float) -> float:
     """The hits of the strike back, and with the weight `exposure` those of the enemy's half."""
     later, chargers, doors = 0.0, 0, 0
-    for index in range(MAX_HEIGHT):
-        if post.doors[index] & ~taken and planner.enemies[index].contacts == 0:
+    free = post.chargers & ~planner.engaged
+    while free:
+        index = lowest(free)
+        free &= free - 1
+        if post.doors[index] & ~taken:
             later += post.charge[index]
             chargers |= 1 << index
             doors |= post.doors[index] & ~taken
     if chargers & (chargers - 1):
         later *= min(1.0, popcount(doors) / popcount(chargers))
-    at_once, counted = 0.0, chargers
+    at_once, counted = 0.0, chargers | planner.engaged
     for index in range(post.incoming.count):
         line = post.incoming.lines[index]
-        enemy = planner.enemies[line.enemy]
         if has(post.contact, line.enemy):
-            hits = line.hits * (focus + (1.0 - focus) / enemy.contacts)
+            contacts = planner.tally >> TALLY_BITS * line.enemy & (1 << TALLY_BITS) - 1
+            hits = line.hits * (focus + (1.0 - focus) / contacts)
             at_once += hits
-            later += hits * enemy.spared
-        elif enemy.contacts == 0 and not has(counted, line.enemy) and not line.blockers & taken:
+            later += hits * planner.enemies[line.enemy].spared
+        elif not has(counted, line.enemy) and not line.blockers & taken:
             later += line.hits
             counted |= 1 << line.enemy
     return at_once + exposure * later
@@ -134,7 +146,17 @@ def _danger(planner: Record, post: Record, taken: int, focus: float, exposure: f
 
 @routine
 def exchange_score(planner: Record, genes: Record, placement: int) -> float:
+    """A local search keeps coming back to the same placements. Those count, but cost little."""
     planner.evaluations += 1
+    mixed = (placement ^ placement >> 17) * _HASH_FACTOR
+    slot = mixed >> _HASH_BITS - SCORE_SLOT_BITS & len(planner.scored) - 1
+    if planner.scored[slot] != placement:
+        planner.scored[slot], planner.scores[slot] = placement, _score(planner, genes, placement)
+    return planner.scores[slot]
+
+
+@routine
+def _score(planner: Record, genes: Record, placement: int) -> float:
     allies = hexes_in(planner, placement)
     taken = allies | planner.enemy_hexes
     score = genes.offence_weight * planner.pressure * _offence(planner, placement, taken)

@@ -1,15 +1,15 @@
 """What `default` expects a legion's pieces to earn later."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...engine.bits import lowest
+from ...engine.bits import highest, lowest
 from ...engine.jit import Record, routine
-from ...engine.titan.masterboard import DIE, NOWHERE, ROUTES, TOWER
-from ...engine.titan.movement import route_hex
+from ...engine.titan.masterboard import DIE, HEXES, NOWHERE, ROUTE_HEX, TERRAIN, TERRAINS, TOWER
 from ...engine.titan.pieces import KIND_COUNT
-from ...engine.titan.recruiting import MOST_SHOWN, NEEDS, recruits
+from ...engine.titan.recruiting import EARNS, MOST_SHOWN, NEEDS, earnings, in_stock, recruits
 from ...engine.titan.stacks import KIND, WIDTH, add
-from .values import WORTH, best_recruit, kind_worth, terrain_at
+from .values import WORTH, kind_worth, terrain_at
 
 # The share of a later step in a chain, and of a legion's second-best line, that counts now.
 _DISCOUNT = 0.5
@@ -39,6 +39,18 @@ def _line(kind: int, held: int) -> float:
 
 
 _LINE = np.array([[_line(k, held) for held in range(MOST_SHOWN + 1)] for k in range(KIND_COUNT)])
+
+
+def _earnings_by_roll() -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    """By hex and roll, the number of the set of terrains in reach. By that, what they all earn."""
+    terrains = np.bitwise_or.reduce((1 << TERRAIN[ROUTE_HEX]) * (ROUTE_HEX != NOWHERE), axis=1)
+    sets, numbers = np.unique(terrains, return_inverse=True)
+    members = sets[:, None] >> np.arange(len(TERRAINS)) & 1
+    earns = np.bitwise_or.reduce(members[:, :, None, None] * EARNS, axis=1)
+    return numbers.reshape(HEXES, DIE).astype(np.uint8), earns.astype(np.int32)
+
+
+_LANDS, _EARNS_IN = _earnings_by_roll()
 
 
 @routine
@@ -72,12 +84,7 @@ def farsighted_recruit(table: Record, stack: int, spot: int, weight: float) -> t
 @routine
 def outlook(table: Record, stack: int, start: int) -> float:
     """The mean worth of the recruit that the next roll will bring, if nothing is in the way."""
-    total = 0.0
+    stocked, total = in_stock(table, -1), 0.0
     for step in range(DIE):
-        best = previous = 0
-        for route in range(ROUTES):
-            spot = route_hex(start, route, step)
-            if spot != NOWHERE and spot != previous:
-                best, previous = max(best, best_recruit(table, stack, spot)), spot
-        total += kind_worth(best)
+        total += kind_worth(highest(stocked & earnings(_EARNS_IN[_LANDS[start, step]], stack)))
     return total / DIE

@@ -12,6 +12,7 @@ from ...engine.titan.state import LEGIONS, LEGIONS_PER_SEAT, MAX_SEATS, PIECES
 
 KEPT_HEXES = 7
 HARM_STEPS = 32
+SCORE_SLOT_BITS = 11
 
 # What is known of one seat's legions, by marker: the stack that is `sure`, and how many more pieces
 # are `hidden`. Each of the `loose` pieces has a kind and the set of markers where it may be.
@@ -35,8 +36,9 @@ LINE = layout("enemy blockers", ("hits", np.float64))
 LINES = layout("count", ("lines", LINE, (MAX_HEIGHT * PATHS,)))
 # All that can be known about one piece in one hex without knowing where its allies go. `doors` are
 # the hexes from which each enemy could strike it after moving, and `charge` the hits to expect.
+# `contact` and `chargers` are sets of enemies. `tally` is `contact` with a byte for each, for sums.
 POST = layout(
-    "contact gap",
+    "contact tally chargers gap",
     ("ground", np.float64),
     ("outgoing", LINES),
     ("incoming", LINES),
@@ -44,17 +46,20 @@ POST = layout(
     ("charge", np.float64, (MAX_HEIGHT,)),
 )
 FIGHTER = layout(
-    "piece options left titan bold contacts",
+    "piece options left titan bold",
     *((name, np.float64) for name in ("worth", "dealt", "spared", "harm_scale")),
     ("harm", np.float64, (HARM_STEPS + 2,)),
 )
 # Nothing in it outlasts a decision, so all the seats of a game can share one.
 PLANNER = layout(
-    "count start enemy_hexes attacking evaluations limit",
+    "count start enemy_hexes attacking evaluations limit engaged tally",
     *((name, np.float64) for name in ("deadline", "pressure")),
     ("own", FIGHTER, (MAX_HEIGHT,)),
     ("enemies", FIGHTER, (MAX_HEIGHT,)),
     ("posts", POST, (MAX_HEIGHT, FIELD)),
+    # The placements scored lately, each in the slot of its hash, and their scores.
+    ("scored", np.int64, (1 << SCORE_SLOT_BITS,)),
+    ("scores", np.float64, (1 << SCORE_SLOT_BITS,)),
     ("hex_scores", np.float64, (FIELD,)),
     ("order", np.int64, (MAX_HEIGHT,)),
     ("untried", np.int64, (MAX_HEIGHT,)),

@@ -18,6 +18,7 @@ from .values import mean_hits, piece_worth
 
 HEX_BITS = 5
 _HEX = (1 << HEX_BITS) - 1
+TALLY_BITS = 8
 _NO_LIMIT = 1 << 62
 
 
@@ -67,7 +68,7 @@ def _add_line(lines: Record, enemy: int, blockers: int, hits: float) -> None:
 def _survey_post(battle: Record, genes: Record, planner: Record, own: int, spot: int) -> None:
     post, piece = planner.posts[own, spot], battle.pieces[planner.own[own].piece]
     terrain, near = battle.terrain, touching(battle.terrain, spot)
-    post.contact = post.outgoing.count = post.incoming.count = 0
+    post.contact = post.tally = post.outgoing.count = post.incoming.count = 0
     post.ground, post.gap = 0.0, 0
     if spot == OFF:
         return
@@ -78,6 +79,7 @@ def _survey_post(battle: Record, genes: Record, planner: Record, own: int, spot:
             continue
         if has(near, enemy.hex):
             post.contact |= 1 << index
+            post.tally |= 1 << TALLY_BITS * index
             pins_shooter |= has(SHOOTERS, enemy.kind) and not has(SHOOTERS, piece.kind)
             dice, number = melee(terrain, piece, spot, enemy, enemy.hex)
             _add_line(post.outgoing, index, 0, mean_hits(dice, number))

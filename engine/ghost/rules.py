@@ -96,11 +96,8 @@ def execute(board: Record, seat: int, orders: Record) -> None:
 def battle(owner: int, garrison: int, lead: int) -> tuple[int, int]:
     """The owner and garrison after seat 0 lands `lead` more cyborgs than seat 1."""
     attacker, survivors = (0 if lead > 0 else 1), abs(lead)
-    if attacker == owner:
-        return owner, garrison + survivors
-    if survivors > garrison:
-        return attacker, survivors - garrison
-    return owner, garrison - survivors
+    garrison += survivors if attacker == owner else -survivors
+    return (attacker if garrison < 0 else owner), abs(garrison)
 
 
 @lean
@@ -165,6 +162,15 @@ def score(board: Record, seat: int) -> int:
 
 
 @lean
+def has_cyborgs(board: Record, seat: int) -> bool:
+    for index in range(board.factory_count):
+        factory = board.factories[index]
+        if factory.inbound[seat] or (factory.owner == seat and factory.cyborgs):
+            return True
+    return False
+
+
+@lean
 def total_production(board: Record, seat: int) -> int:
     """Disabled factories count at their full rate."""
     total = 0
@@ -179,7 +185,7 @@ def ending(board: Record) -> int:
     """A seat without cyborgs is out, unless it still produces: then the game waits for it."""
     out = waiting = False
     for seat in range(SEATS):
-        if score(board, seat) == 0:
+        if not has_cyborgs(board, seat):
             producing = total_production(board, seat) > 0
             waiting |= producing
             out |= not producing

@@ -78,3 +78,18 @@ CONTINENT_OF = np.repeat(np.arange(len(CONTINENTS)), EXTENT)
 @lean
 def covers(territories: int, continent: int) -> bool:
     return territories & MEMBERS[continent] == MEMBERS[continent]
+
+
+@lean
+def neighbours_of(territories: int) -> int:
+    """All that border on one of these."""
+    found = 0
+    for territory in range(TERRITORIES):
+        found |= int(ADJACENT[territory] & territories != 0) << territory
+    return found
+
+
+@lean
+def front_of(territories: int) -> int:
+    """Those of them that border on one that is not."""
+    return territories & neighbours_of(~territories)

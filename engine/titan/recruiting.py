@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bits import has, lowest, set_of
+from ..bits import has, set_of
 from ..jit import Record, routine
 from .legions import owner
 from .masterboard import TERRAINS, TOWER
@@ -54,8 +54,8 @@ def _needs() -> NDArray[np.int8]:
 
 # [terrain, recruit, kind shown]: how many must be shown, or 0 if that kind does not earn it.
 NEEDS = _needs()
-# [terrain, kind, number held]: the set of recruits that they earn.
-_EARNS = np.array(
+# [terrain, kind, number held]: the set of recruits that they earn. Kind 0 has the free ones.
+EARNS = np.array(
     [
         [
             [set_of(np.flatnonzero((need > 0) & (need <= held))) for held in range(MOST_SHOWN + 1)]
@@ -65,26 +65,34 @@ _EARNS = np.array(
     ],
     np.int32,
 )
+EARNS[TOWER, 0, 0] = FREE_IN_TOWER
 
 
 @routine
 def recruits(table: Record, stack: int, terrain: int) -> int:
     """The set of kinds that are in stock and that this stack earns."""
-    earned = FREE_IN_TOWER if terrain == TOWER else 0
-    previous = held = 0
+    return in_stock(table, earnings(EARNS[terrain], stack))
+
+
+@routine
+def earnings(earns: NDArray[np.int32], stack: int) -> int:
+    """The set of kinds that a stack earns by a table such as one terrain's `EARNS`."""
+    earned, previous, held = int(earns[0, 0]), 0, 0
     while stack:
         kind = stack & KIND
         stack >>= WIDTH
         held = held + 1 if kind == previous else 1
         previous = kind
-        if held <= MOST_SHOWN:
-            earned |= int(_EARNS[terrain, kind, held])
-    rest = earned
-    while rest:
-        if table.stock[lowest(rest)] == 0:
-            earned ^= rest & -rest
-        rest &= rest - 1
+        earned |= int(earns[kind, min(held, MOST_SHOWN)])
     return earned
+
+
+@routine
+def in_stock(table: Record, kinds: int) -> int:
+    stocked = 0
+    for kind in range(1, KIND_COUNT):
+        stocked |= int(table.stock[kind] != 0) << kind
+    return kinds & stocked
 
 
 @routine
