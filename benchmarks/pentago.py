@@ -12,12 +12,14 @@ from scipy import stats
 
 from tiltyard.ai.pentago.game import Pentago
 from tiltyard.ai.pentago.kernel import choose
+from tiltyard.ai.pentago.mind import new_mind
 from tiltyard.ai.pentago.protocol import PentagoReferee
 from tiltyard.engine import bits
 from tiltyard.engine.pentago import rules
 from tiltyard.engine.rng import new_stream
 
 GAME = Pentago()
+MIND = new_mind()
 FIRST_SEED = 2_000_000_000
 FIRST_LEGAL = "first legal move"
 # Two players, the number of pairs of games, and the length of the random opening.
@@ -50,7 +52,7 @@ class Contender:
         if self.bot == FIRST_LEGAL:
             return rules.SWAPS * bits.lowest(rules.empty_cells(state))
         began = time.process_time()
-        choice = choose(state, self.record, rng)
+        choice = choose(MIND, state, self.record, rng)
         self.seconds += time.process_time() - began
         self.leaves += choice.leaves
         return choice.move

@@ -7,7 +7,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import lower_builtin, type_callable
 
 
 def now() -> float:
@@ -15,23 +15,20 @@ def now() -> float:
     return time.monotonic()
 
 
-@intrinsic
-def _clock_gettime(_typing_context: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-        word, int32, double = ir.IntType(64), ir.IntType(32), ir.DoubleType()
-        timespec = cgutils.alloca_once(builder, ir.LiteralStructType([word, word]))
-        signature = ir.FunctionType(int32, [int32, timespec.type])
-        function = cgutils.get_or_insert_function(builder.module, signature, "clock_gettime")
-        builder.call(function, [ir.Constant(int32, time.CLOCK_MONOTONIC), timespec])
-        seconds, nanoseconds = (
-            builder.sitofp(builder.extract_value(builder.load(timespec), field), double)
-            for field in (0, 1)
-        )
-        return builder.fadd(seconds, builder.fmul(nanoseconds, ir.Constant(double, 1e-9)))
-
-    return types.float64(), generate
+@type_callable(now)
+def _type_of_now(_context: Any) -> Callable[[], Any]:
+    return lambda: types.float64
 
 
-@overload(now)
-def _compiled_now() -> Callable[[], float]:
-    return lambda: _clock_gettime()  # pyright: ignore[reportCallIssue]
+@lower_builtin(now)
+def _compiled_now(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+    word, int32, double = ir.IntType(64), ir.IntType(32), ir.DoubleType()
+    timespec = cgutils.alloca_once(builder, ir.LiteralStructType([word, word]))
+    signature = ir.FunctionType(int32, [int32, timespec.type])
+    function = cgutils.get_or_insert_function(builder.module, signature, "clock_gettime")
+    builder.call(function, [ir.Constant(int32, time.CLOCK_MONOTONIC), timespec])
+    seconds, nanoseconds = (
+        builder.sitofp(builder.extract_value(builder.load(timespec), field), double)
+        for field in (0, 1)
+    )
+    return builder.fadd(seconds, builder.fmul(nanoseconds, ir.Constant(double, 1e-9)))

@@ -45,13 +45,21 @@ def routine(function: F) -> F:
     return _compile(function, widens=True, _nrt=False)
 
 
-def _compile(function: Any, widens: bool = False, **options: Any) -> Any:
+def shared(function: F) -> F:
+    """As `routine`, for a large function that both a kernel and a protocol call.
+
+    Its machine code is made once for all its callers, and so it is never inlined.
+    """
+    return _compile(function, widens=True, shares=True, _nrt=False)
+
+
+def _compile(function: Any, widens: bool = False, shares: bool = False, **options: Any) -> Any:
     options |= {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
     if not IS_PATCHED:
         return numba.njit(**options)(function)
     from .numba_patches import Function
 
-    return Function(function, options, widens)
+    return Function(function, options, widens, shares)
 
 
 def called_like(*examples: Any) -> Callable[[F], F]:

@@ -1,24 +1,53 @@
 """Optimising a compiled function and all that it calls once, as one program.
 
 Numba optimises each function and makes machine code of it, and does both again in every caller,
-and in every caller's caller. Here a function that only compiled code calls stays LLVM bitcode.
+and in every caller's caller. Here a function stays LLVM bitcode until Python calls it or a caller.
 """
 
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
+from numba.core.environment import lookup_environment
+
+
+class Code(NamedTuple):
+    """A function and all that it calls, in a form that can be stored."""
+
+    # The modules, as an ordered set in which callees come first.
+    bitcode: dict[bytes, None]
+    # By symbol: the object files of the shared functions.
+    objects: dict[str, bytes]
+    # By symbol: the Python objects that a function needs, as it does for `print`.
+    environments: dict[str, Any]
+
+    def load_objects(self, codegen: Any) -> None:
+        engine = codegen._engine
+        for symbol, content in self.objects.items():
+            if not engine.is_symbol_defined(symbol):
+                engine._defined_symbols.add(symbol)
+                engine._ee.add_object_file(llvm.ObjectFileRef.from_data(content))
+
+    def set_environments(self, codegen: Any) -> None:
+        for symbol, environment in self.environments.items():
+            if codegen._engine.get_global_value_address(symbol):
+                codegen.set_env(symbol, environment)
 
 
 class Part(JITCodeLibrary):
-    """The code of one function, which is of use only when linked into a `Program`."""
+    """The code of one function, which can run only once it is linked into a `Program`."""
 
-    def __init__(self, codegen: Any, name: str) -> None:
+    def __init__(self, codegen: Any, name: str, code: Code | None = None) -> None:
         super().__init__(codegen, name)
-        # The bitcode of all that it calls, callees first, and then its own. Each has its
-        # environment, the Python objects that it needs, which is nearly always None.
-        self.modules: dict[bytes, Any] = {}
-        self.environment: Any = None
+        self.code, self._finalized = code or Code({}, {}, {}), code is not None
+
+    def finalize(self) -> None:
+        self._gather_callees()
+        # Two callers may each bring a copy of it, if different processes compiled them.
+        _set_linkage(self._final_module, "linkonce_odr")
+        self.code.bitcode[self._final_module.as_bitcode()] = None
+        self._finalized = True
 
     def _optimize_functions(self, ll_module: Any) -> None:
         """Most of what Numba writes is moves between variables, which need not be stored."""
@@ -33,57 +62,77 @@ class Part(JITCodeLibrary):
             if not function.is_declaration:
                 passes.run(function, builder)
 
-    def finalize(self) -> None:
-        self._gather_callees()
-        self._finalize_dynamic_globals()
-        # Each process names a function anew, so two parts may bring the same callee or not.
-        _set_linkage(self._final_module, "linkonce_odr")
-        self.modules[self._final_module.as_bitcode()] = self.environment
-        self._finalized = True
+    def _optimize_final_module(self) -> None:
+        """Unrolled loops would take half as long again to compile, and speed up no game."""
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization = True
+        tuning.loop_unrolling = tuning.loop_interleaving = False
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
 
     def _gather_callees(self) -> None:
+        self._finalize_dynamic_globals()
+        for variable in self._final_module.global_variables:
+            if environment := lookup_environment(variable.name):
+                self.code.environments[variable.name] = environment
         for library in dict.fromkeys(self._linking_libraries):
             self._reload_init.update(library._reload_init)
             self._dynamic_globals += library._dynamic_globals
             if isinstance(library, Part):
-                self.modules |= library.modules
+                for ours, theirs in zip(self.code, library.code, strict=True):
+                    ours.update(theirs)
             else:
-                self.modules[library._get_module_for_linking().as_bitcode()] = None
+                self.code.bitcode[library._get_module_for_linking().as_bitcode()] = None
         self._linking_libraries = []
 
-    def _link_into(self, module: Any) -> None:
-        """Callers go first, because the linker drops what nothing calls yet."""
-        for bitcode in reversed(self.modules):
-            module.link_in(llvm.parse_bitcode(bitcode))
+    def _link_callees(self) -> set[str]:
+        """Gives the symbols of its own functions."""
+        self._gather_callees()
+        own = {f.name for f in self._final_module.functions if not f.is_declaration}
+        for bitcode in reversed(self.code.bitcode):  # the linker drops what nothing calls yet
+            self._final_module.link_in(llvm.parse_bitcode(bitcode))
+        self.code.bitcode.clear()
+        # LLVM may then change how a function is called, and drop one that it has inlined.
+        _set_linkage(self._final_module, "internal", but=own)
+        return own
 
     def _get_module_for_linking(self) -> Any:
         """For a caller that plain `numba.njit` compiles."""
-        *_, own = self.modules
-        module = llvm.parse_bitcode(own)
-        _set_linkage(module, "weak_odr")
-        self._link_into(module)
+        self.code.load_objects(self._codegen)
+        module = llvm.parse_assembly(str(self._codegen._create_empty_module(self.name)))
+        for bitcode in self.code.bitcode:
+            callee = llvm.parse_bitcode(bitcode)
+            _set_linkage(callee, "weak_odr")
+            module.link_in(callee)
         return module
+
+
+class SharedPart(Part):
+    """The machine code of one function, which several programs call."""
+
+    def finalize(self) -> None:
+        (symbol,) = self._link_callees()
+        self._optimize_final_module()
+        self.code.objects[symbol] = self._codegen._tm.emit_object(self._final_module)
+        self._finalized = True
 
 
 class Program(Part):
     """The machine code of a function that Python calls."""
 
     def finalize(self) -> None:
-        self._gather_callees()
-        exported = {f.name for f in self._final_module.functions if not f.is_declaration}
-        self._link_into(self._final_module)
-        # LLVM may then change how a function is called, and drop one that it has inlined.
-        _set_linkage(self._final_module, "internal", but=exported)
+        self._link_callees()
+        self.code.load_objects(self._codegen)
         JITCodeLibrary.finalize(self)
+        self.code.set_environments(self._codegen)
 
-    def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+    def _verify_declare_only_symbols(self) -> None:
+        """Numba would object to the shared functions, which are only declared."""
 
     _get_module_for_linking = JITCodeLibrary._get_module_for_linking
 
 
-def _set_linkage(module: Any, linkage: str, but: Any = ()) -> None:
+def _set_linkage(module: Any, linkage: str, but: Collection[str] = ()) -> None:
     for function in module.functions:
         is_private = function.linkage in (llvm.Linkage.internal, llvm.Linkage.private)
         if not (function.is_declaration or is_private or function.name in but):

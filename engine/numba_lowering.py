@@ -7,18 +7,43 @@ from numba.core import cgutils, lowering
 from numba.np import arrayobj
 
 
-class Lowering(lowering.Lower):
-    """Numba's own, but a function has an environment only if it uses one."""
-
-    def emit_environment_object(self) -> None:
-        """Whatever reads the environment declares it."""
-
-
-class LeanLowering(Lowering):
+class LeanLowering(lowering.Lower):
     """Keeps no reference counts, and takes an index that is a variable to be 0 or more."""
 
-    def delvar(self, name: str) -> None:
-        """There is nothing to release."""
+    def emit_environment_object(self) -> None:
+        """Whatever reads the environment declares it, so most functions have none."""
+
+    def alloca(self, name: str, type: Any) -> Any:
+        return cgutils.alloca_once(self.builder, self.context.get_value_type(type), name=name)
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        """There is no old value to release."""
+        if name in self._singly_assigned_vars:
+            self._blk_local_varmap[name] = value
+        else:
+            self.builder.store(value, self.getvar(name))
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        if expr.op == "getattr" and isinstance(resty, types.NestedArray):
+            record = self.typeof(expr.value.name)
+            if isinstance(record, types.Record):
+                return self._nested_array(resty, expr.value, record.offset(expr.attr))
+        return super().lower_expr(resty, expr)
+
+    def _nested_array(self, array: Any, record_var: Any, offset: int) -> Any:
+        """All is constant but its address, so it takes two instructions, for Numba's thirty."""
+        model = self.context.data_model_manager[array]
+        known = {
+            "nitems": array.nitems,
+            "itemsize": array.size,
+            "shape": list(array.shape),
+            "strides": list(array.strides),
+        }
+        struct = model.get_value_type()
+        fields = [kind(known.get(name)) for name, kind in zip(model._fields, struct, strict=True)]
+        record, item = self.loadvar(record_var.name), self.context.get_data_type(array.dtype)
+        data = cgutils.get_record_member(self.builder, record, offset, item)
+        return model.set(self.builder, struct(fields), data, "data")
 
     def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
         if not self._is_element(value, index):

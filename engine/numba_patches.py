@@ -5,7 +5,6 @@ compiled anew by each process. `tests/engine/test_numba_patches.py` names each s
 """
 
 import functools
-import gc
 import inspect
 from collections.abc import Callable
 from pathlib import Path
@@ -13,11 +12,13 @@ from typing import Any
 
 from numba import types
 from numba.core import caching, compiler
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.environment import Environment
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime.nrt import rtsys
 
-from .numba_linking import Part
-from .numba_pipeline import Pipeline
+from .numba_linking import Part, Program
+from .numba_pipeline import Pipeline, SharedPipeline, hurried
 from .sources import cache_folder, revision
 
 
@@ -32,6 +33,16 @@ class _Locator(caching.UserWideCacheLocator):
 
 class _CacheImpl(caching.CompileResultCacheImpl):
     _locator_classes = [_Locator]  # noqa: RUF012 - Numba's own attribute
+
+    def reduce(self, cres: Any) -> Any:
+        return cres.library.code, super().reduce(cres)
+
+    def rebuild(self, target_context: Any, payload: Any) -> Any:
+        code, program = payload
+        code.load_objects(target_context.codegen())
+        result = super().rebuild(target_context, program)
+        code.set_environments(target_context.codegen())
+        return result
 
 
 class _Cache(caching.FunctionCache):
@@ -50,14 +61,13 @@ class _PartCacheImpl(_CacheImpl):
 
     def reduce(self, cres: Any) -> Any:
         cres.fndesc.typemap = cres.fndesc.calltypes = None
-        return cres.fndesc, cres.signature, cres.library.modules
+        return cres.fndesc, cres.signature, cres.library.code
 
     def rebuild(self, target_context: Any, payload: Any) -> Any:
-        fndesc, signature, modules = payload
-        library = Part(target_context.codegen(), fndesc.qualname)
-        library.modules, library._finalized = modules, True
+        fndesc, signature, code = payload
+        library = Part(target_context.codegen(), fndesc.qualname, code)
         return compiler.compile_result(
-            fndesc=fndesc, signature=signature, library=library, entry_point=library
+            fndesc=fndesc, signature=signature, library=library
         )
 
 
@@ -73,42 +83,73 @@ class _Callee(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         return super().get_call_template(tuple(map(_widen, args)) if self.widens else args, kws)
 
-    def add_overload(self, cres: Any) -> None:
-        """Numba finds the code of a call by its entry point. A part stands in for its own."""
-        if cres.entry_point is None:
-            cres = cres._replace(entry_point=cres.library)
-            self.targetctx.insert_user_function(cres.library, cres.fndesc, [cres.library])
-        self.overloads[tuple(cres.signature.args)] = cres
+    def compile(self, sig: Any) -> Any:
+        """Gives the result, which Python cannot call. `sig` is the types of the arguments."""
+        with global_compiler_lock, self._compiling_counter:
+            if sig not in self.overloads:
+                part = self._cache.load_overload(sig, self.targetctx)
+                if part is None:
+                    part = self._compiler.compile(sig, None)
+                    self._cache.save_overload(sig, part)
+                # Numba finds the code of a call by its entry point. A library stands in for that.
+                self.targetctx.insert_user_function(part.library, part.fndesc, [part.library])
+                self.overloads[sig] = part._replace(entry_point=part.library)
+            return self.overloads[sig]
+
+
+class _Linker:
+    """Takes the place of a dispatcher's compiler, and puts a wrapper for Python round a part."""
+
+    def __init__(self, function: "Function") -> None:
+        self._function = function
+        self.fold_argument_types = function._compiler.fold_argument_types
+
+    def compile(self, args: Any, _return_type: Any) -> Any:
+        with hurried():
+            return self._wrap(self._function.callee.compile(tuple(args)))
+
+    def _wrap(self, part: Any) -> Any:
+        self._function.typingctx.refresh()
+        self._function.targetctx.refresh()
+        counts_references = self._function.targetoptions.get("_nrt", True)
+        context = self._function.targetctx.subtarget(enable_nrt=counts_references)
+        program = Program(context.codegen(), part.fndesc.qualname)
+        program.enable_object_caching()
+        program.add_linking_library(part.library)
+        program.add_linking_library(rtsys.library)
+        environment = Environment.from_fndesc(part.fndesc)
+        with context.push_code_library(program):
+            context.create_cpython_wrapper(program, part.fndesc, environment, None, True)
+        entry_point = context.get_executable(program, part.fndesc, environment)
+        return part._replace(
+            target_context=context,
+            library=program,
+            entry_point=entry_point,
+            environment=environment,
+            objectmode=False,
+            lifted=(),
+            reload_init=[],
+            metadata={},
+        )
 
 
 class Function(CPUDispatcher):
     """A function as Python calls it."""
 
-    def __init__(self, function: Any, options: dict[str, Any], widens: bool) -> None:
-        options = options | {"nopython": True}
-        super().__init__(function, targetoptions=options, pipeline_class=Pipeline)
-        self._cache, self._widens = _Cache(function), widens
-
-    def compile(self, sig: Any) -> Any:
-        """Numba makes millions of objects, and looking for cycles among them takes a fifth."""
-        was_enabled = gc.isenabled()
-        gc.disable()
-        try:
-            return super().compile(sig)
-        finally:
-            if was_enabled:
-                gc.enable()
+    def __init__(self, function: Any, options: dict[str, Any], widens: bool, shares: bool) -> None:
+        super().__init__(function, targetoptions=options | {"nopython": True})
+        self._cache, self._compiler = _Cache(function), _Linker(self)
+        self._widens, self._pipeline = widens, SharedPipeline if shares else Pipeline
 
     @functools.cached_property
-    def _callee(self) -> _Callee:
-        options = self.targetoptions | {"no_cpython_wrapper": True}
-        callee = _Callee(self.py_func, targetoptions=options, pipeline_class=Pipeline)
+    def callee(self) -> _Callee:
+        callee = _Callee(self.py_func, {}, self.targetoptions, self._pipeline)
         callee._cache, callee.widens = _PartCache(self.py_func), self._widens
         return callee
 
     @property
     def _numba_type_(self) -> Any:
-        return self._callee._numba_type_
+        return self.callee._numba_type_
 
 
 def _widen(argument: Any) -> Any:

@@ -1,31 +1,28 @@
 """The steps by which Numba compiles one of our functions."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from numba.core import compiler, compiler_machinery, typed_passes, untyped_passes
+from numba import types
+from numba.core import compiler, compiler_machinery, targetconfig, typed_passes, untyped_passes
 
-from .numba_linking import Part, Program
-from .numba_lowering import LeanLowering, Lowering
+from .numba_linking import Part, SharedPart
+from .numba_lowering import LeanLowering
+
+_OBJECTS_PER_COLLECTION = 50_000
+_ANSWERS: dict[Any, Any] = {}
 
 
-@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
 class _Lower(typed_passes.NativeLowering):
-    _name = "tiltyard_lowering"
-
-    @property
-    def lowering_class(self) -> Any:
-        return _lowering
-
-
-def _lowering(context: Any, *rest: Any, **named: Any) -> Any:
-    return (Lowering if context.enable_nrt else LeanLowering)(context, *rest, **named)
+    lowering_class: Any = LeanLowering
 
 
 # Numba's other steps serve closures, comprehensions, array expressions and reference counts.
 _LEAN_STEPS = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
-    untyped_passes.IRProcessing,
     untyped_passes.GenericRewrites,
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
@@ -36,21 +33,65 @@ _LEAN_STEPS = (
 )
 
 
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class _LeanSteps(compiler_machinery.LoweringPass):
+    """One step to Numba, which spells out the types of the arguments anew for each."""
+
+    _name = "lean_steps"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for step in _LEAN_STEPS:
+            step().run_pass(state)
+        return True
+
+
 class Pipeline(compiler.CompilerBase):
-    """Makes a `Program`, or a `Part` of a function that has no wrapper for Python."""
+    """Makes a `Part` of a function."""
+
+    library_class = Part
 
     def define_pipelines(self) -> list[Any]:
         state = self.state
-        kind = Part if state.flags.no_cpython_wrapper else Program
-        state.flags.no_compile = kind is Part
-        state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
-        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
-        pipeline.passes = [
-            (_Lower if step is typed_passes.NativeLowering else step, about)
-            for step, about in pipeline.passes
-        ]
-        if not state.flags.nrt:
-            pipeline.passes = [each for each in pipeline.passes if each[0] in _LEAN_STEPS]
+        state.flags.no_compile = state.flags.no_cpython_wrapper = True
+        state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
+        if state.flags.nrt:
+            return [compiler.DefaultPassBuilder.define_nopython_pipeline(state)]
+        pipeline = compiler_machinery.PassManager("nopython")
+        pipeline.add_pass(_LeanSteps, "compiling a lean function")
         pipeline.finalize()
         return [pipeline]
+
+
+class SharedPipeline(Pipeline):
+    """Makes a `SharedPart` of a function."""
+
+    library_class = SharedPart
+
+
+@contextmanager
+def hurried() -> Iterator[None]:
+    """While Numba compiles for us, it remembers the types of calls, and collects less often."""
+    thresholds, resolve = gc.get_threshold(), types.Function.get_call_type
+    gc.set_threshold(max(thresholds[0], _OBJECTS_PER_COLLECTION))
+    types.Function.get_call_type = _remembered_call_type
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        types.Function.get_call_type = resolve
+
+
+def _remembered_call_type(self: Any, context: Any, args: Any, kws: Any) -> Any:
+    """Numba would try every template of `+` again for each `+`, several times over."""
+    flags: Any = targetconfig.ConfigStack.top_or_none()
+    if kws or flags is None or flags.nrt:
+        return types.BaseFunction.get_call_type(self, context, args, kws)
+    key = self, tuple(args)
+    if key not in _ANSWERS:
+        signature: Any = types.BaseFunction.get_call_type(self, context, args, kws)
+        _ANSWERS[key] = signature, self._impl_keys[signature.args]
+    signature, self._impl_keys[signature.args] = _ANSWERS[key]
+    return signature

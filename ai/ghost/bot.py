@@ -1,7 +1,7 @@
 """One turn of a bot, from its view to its orders."""
 
 from ...engine.ghost.copying import overwrite
-from ...engine.jit import Record, lean
+from ...engine.jit import Record, shared
 from .atlas import chart
 from .bombs import launch_bombs
 from .genes import LOOKAHEAD, RANDOM
@@ -11,7 +11,7 @@ from .moves import NO_INCREASES, plan_moves
 from .random_bot import order_at_random
 
 
-@lean
+@shared
 def think(mind: Record, genes: Record, orders: Record) -> None:
     orders.count = 0
     if genes.strategy == RANDOM:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.clock import now
-from ...engine.jit import Record, lean
+from ...engine.jit import Record, lean, shared
 from ...engine.obelisk.loss import score
 from ...engine.obelisk.rules import is_active, is_over, is_won, play_turn, set_up
 from ...engine.obelisk.state import MAX_SEATS, NONE, STATE
@@ -33,7 +33,7 @@ def new_mind(model: Model) -> Record:
     return mind
 
 
-@lean
+@shared
 def decide(state: Record, seat: int, player: Record, mind: Record) -> int:
     """The action of an active seat."""
     rng = mind.rngs[seat]

@@ -1,12 +1,9 @@
 """`classic`: alpha-beta to a fixed depth, with the moves in their listed order."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ...engine.bits import lowest, popcount
-from ...engine.jit import Record, compiled, lean
+from ...engine.jit import Record, lean
 from ...engine.pentago.notation import read_move
 from ...engine.pentago.rules import (
     BLACK_LINE,
@@ -100,22 +97,15 @@ def alpha_beta(
 
 
 @lean
-def decide(searches: NDArray[Any], state: Record, genes: Record) -> Choice:
+def choose_classic(search: Record, state: Record, genes: Record) -> Choice:
     mine, theirs = state.stones[state.turn % 2], state.stones[1 - state.turn % 2]
     if state.turn // 2 < genes.book_moves:
         return Choice(book_move(state), 0.0, 0)
     move = immediate_win(mine, theirs)
     if move != NO_MOVE:
         return Choice(move, WIN, 0)
-    search = searches[0]
-    search.nodes_left = genes.nodes
+    search.nodes_left, search.leaves = genes.nodes, 0
     weigh_patterns(search, genes)
     depth = search_depth(genes, SWAPS * popcount(empty_cells(state)))
     score = alpha_beta(search, mine, theirs, depth, -np.inf, np.inf)
     return Choice(search.best_move, score, search.leaves)
-
-
-@compiled
-def choose_classic(state: Record, genes: Record) -> Choice:
-    # A compiled record does not keep its array alive, but a call that is passed the array does.
-    return decide(np.zeros(1, SEARCH), state, genes)

@@ -44,16 +44,7 @@ class Pentago(BuiltinGame):
     def run_kernel(self, batch: Batch, results: Results) -> None:
         from .kernel import play_batch
 
-        boards = np.zeros((len(batch), 2), np.uint64)
-        play_batch(
-            batch.seeds,
-            batch.seats,
-            self.players(batch),
-            self._opening_moves(batch.options),
-            (results.scores, results.turns, results.endings, results.seconds, boards),
-        )
-        # A short opening leaves few starts. Two games that end on one board are the same game.
-        results.fingerprints = boards[:, 0] * np.uint64(0x9E3779B97F4A7C15) + boards[:, 1]
+        play_batch(batch, self.players(batch), self._opening_moves(batch.options), results)
 
     def maps(self, batch: Batch) -> Mapping[str, NDArray[Any]]:
         """The board after the random opening, and the stones on its quadrants' centres."""

@@ -6,49 +6,64 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.clock import now
-from ...engine.jit import Record, compiled
+from ...engine.jit import Record, lean, shared
 from ...engine.pentago.rules import STATE, UNFINISHED, play, points, random_move, start
+from ...engine.records import layout, records
 from ...engine.rng import Rng, start_stream
+from ..game import Batch, Results
 from .choice import Choice
 from .classic import choose_classic
 from .genes import CLASSIC, DEFAULT
+from .mind import new_mind
 from .search import choose_default
 
 STREAMS = 3  # the rules', then each seat's
 # By the rules' result: its index in `ENDINGS`.
 ENDING_OF = (0, 0, 1, 2)
+GAME = layout(
+    "seed",
+    ("players", np.int64, (2,)),
+    ("state", STATE),
+    ("scores", np.float64, (2,)),
+    ("seconds", np.float64),
+)
 
 
-@compiled
-def choose(state: Record, player: Record, rng: Rng) -> Choice:
+@shared
+def choose(mind: Record, state: Record, player: Record, rng: Rng) -> Choice:
     """A player's move in an unfinished game."""
     if player.strategy == DEFAULT:
-        return choose_default(state, player)
+        return choose_default(mind, state, player)
     if player.strategy == CLASSIC:
-        return choose_classic(state, player)
+        return choose_classic(mind.classic, state, player)
     return Choice(random_move(state, rng), 0.0, 0)
 
 
-@compiled
-def play_batch(
-    seeds: NDArray[np.int64],
-    seats: NDArray[np.int32],
-    players: NDArray[Any],
-    opening_moves: int,
-    results: tuple[NDArray[Any], ...],
+@lean
+def play_games(
+    mind: Record, rngs: Any, players: NDArray[Any], opening_moves: int, games: NDArray[Any]
 ) -> None:
-    scores, turns, endings, seconds, boards = results
-    states, rngs = np.zeros(1, STATE), np.zeros((STREAMS, 1), np.uint64)
-    for game in range(len(seeds)):
-        state, began = states[0], now()  # taken here, so that `states` outlives the loop
+    for index in range(len(games)):
+        game, began = games[index], now()
+        state = game.state
         for stream in range(STREAMS):
-            start_stream(rngs[stream], seeds[game], stream)
+            start_stream(rngs[stream], game.seed, stream)
         start(state, rngs[0], opening_moves)
         while state.result == UNFINISHED:
             seat = state.turn % 2
-            play(state, choose(state, players[seats[game, seat]], rngs[1 + seat]).move)
+            play(state, choose(mind, state, players[game.players[seat]], rngs[1 + seat]).move)
         for seat in range(2):
-            scores[game, seat] = points(state.result, seat)
-        turns[game], endings[game] = state.turn, ENDING_OF[state.result]
-        boards[game, 0], boards[game, 1] = state.stones[0], state.stones[1]
-        seconds[game] = now() - began
+            game.scores[seat] = points(state.result, seat)
+        game.seconds = now() - began
+
+
+def play_batch(batch: Batch, players: NDArray[Any], opening_moves: int, results: Results) -> None:
+    games, rngs = np.zeros(len(batch), GAME), np.zeros((STREAMS, 1), np.uint64)
+    games["seed"], games["players"] = batch.seeds, batch.seats
+    play_games(new_mind(), rngs, records(players), opening_moves, records(games))
+    states = games["state"]
+    results.scores[:], results.turns[:] = games["scores"], states["turn"]
+    results.endings[:], results.seconds[:] = np.take(ENDING_OF, states["result"]), games["seconds"]
+    # A short opening leaves few starts. Two games that end on one board are the same game.
+    white, black = states["stones"].astype(np.uint64).T
+    results.fingerprints = white * np.uint64(0x9E3779B97F4A7C15) + black

@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..protocol import Breach, Outcome
 from .genes import ENDINGS
 from .kernel import ENDING_OF, choose
+from .mind import new_mind
 
 MOVE_WORDS = 4
 QUOTED = 60  # characters of a bad line that a message repeats
@@ -77,7 +78,7 @@ class PentagoSpeaker:
     """A built-in bot that answers Pentago-Swap's prompts."""
 
     def __init__(self, player: NDArray[Any], seed: int, seat: int) -> None:
-        self._player = player[0]
+        self._player, self._mind = player[0], new_mind()
         self._rng = new_stream(seed, 1 + seat)
         self._greeted = False
 
@@ -94,4 +95,4 @@ class PentagoSpeaker:
             raise InputError(f"cannot read {board[:QUOTED]!r}: {reason}") from None
         if state["result"] != UNFINISHED:
             raise InputError(f"the game on {board!r} is over: send an unfinished board")
-        return write_move(choose(state, self._player, self._rng).move).encode()
+        return write_move(choose(self._mind, state, self._player, self._rng).move).encode()

@@ -5,19 +5,16 @@ the cells in order of what they gain. It stops at `breadth` cells unless all of 
 win or a loss that the search reports is proven.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ...engine.bits import lowest
 from ...engine.clock import now
-from ...engine.jit import Record, compiled, lean
+from ...engine.jit import Record, lean, routine
 from ...engine.pentago.rules import CELLS, SWAPS
 from .choice import Choice
 from .horizon import last_move
-from .node import NODE, UNIT, WEIGHT_FIELDS, place, set_up, weigh, weigh_windows
-from .table import Table, key_of, new_table, settles, slot_of
+from .node import UNIT, WEIGHT_FIELDS, place, set_up, weigh, weigh_windows
+from .table import clear, key_of, settles, slot_of
 from .threats import THREAT_FIELDS, UNDECIDED, WIN, survey, verdict
 from .windows import AFTER_SWAP
 
@@ -61,23 +58,17 @@ def most_gainful(search: Record, node: Record, cells: int) -> int:
     return best
 
 
-@lean
-def negamax(
-    search: Record,
-    path: NDArray[Any],
-    table: Table,
-    ply: int,
-    arrangement: int,
-    window: tuple[int, int],
-) -> int:
-    """The score of the mover at `path[ply]`, or a bound on it if that is outside `window`."""
-    node, child, depth = path[ply], path[ply + 1], search.depth - ply
+@routine
+def negamax(mind: Record, ply: int, arrangement: int, window: tuple[int, int]) -> int:
+    """The score of the mover at `mind.path[ply]`, or a bound on it if that is outside `window`."""
+    search, table = mind.search, mind.table
+    node, child, depth = mind.path[ply], mind.path[ply + 1], search.depth - ply
     alpha, beta = window
     if ply and must_stop(search):
         return UNDECIDED
     search.branches += 1
     key = key_of(node, arrangement)
-    entry = table[slot_of(node, key, len(table))]
+    entry = table.entries[slot_of(node, key, table.slots)]
     if entry.key == key and entry.empty == node.empty:
         if settles(entry, depth, alpha, beta):
             return entry.score
@@ -86,7 +77,7 @@ def negamax(
     best, untried = UNDECIDED, node.empty
     if depth == 1:
         best, untried = last_move(search, node, arrangement, alpha, beta), 0
-    hint, first_swap = divmod(node.best_move, SWAPS)
+    hint, first_swap = node.best_move // SWAPS, node.best_move % SWAPS
     breadth = search.breadth if ply else search.root_breadth
     while untried and best < beta and (breadth > 0 or best <= -WIN):
         # The hint often ends the search of a node, so the other cells are weighed only after it.
@@ -105,9 +96,9 @@ def negamax(
                     place(node, child, cell)
                 # A later move need only be shown no better, which a null window does cheaply.
                 limit = beta if best == UNDECIDED else alpha + 1
-                score = -negamax(search, path, table, ply + 1, after, (-limit, -alpha))
+                score = -negamax(mind, ply + 1, after, (-limit, -alpha))
                 if limit <= score < beta:
-                    score = -negamax(search, path, table, ply + 1, after, (-beta, -alpha))
+                    score = -negamax(mind, ply + 1, after, (-beta, -alpha))
             if search.stopped:
                 if best > -WIN:
                     return best
@@ -126,38 +117,32 @@ def negamax(
 
 
 @lean
-def prepare(search: Record, genes: Record) -> None:
+def prepare(mind: Record, genes: Record) -> None:
+    search = mind.search
     search.swap_threat = int(UNIT * genes.swap_threat)
     search.root_breadth, search.breadth = genes.root_breadth, genes.breadth
+    search.leaves = search.branches = search.stopped = 0
     if genes.seconds:
-        search.deadline = now() + genes.seconds * (1 - CLOCK_MARGIN)
+        search.node_limit, search.deadline = 0, now() + genes.seconds * (1 - CLOCK_MARGIN)
     else:
-        search.node_limit = genes.nodes
+        search.node_limit, search.deadline = genes.nodes, 0.0
+    clear(mind.table, int(genes.seconds * NODES_PER_SECOND) if genes.seconds else genes.nodes)
+    for ply in range(len(mind.path)):
+        mind.path[ply].best_move = 0
 
 
 @lean
-def deepen(
-    searches: NDArray[Any], path: NDArray[Any], table: Table, state: Record, genes: Record
-) -> Choice:
+def choose_default(mind: Record, state: Record, genes: Record) -> Choice:
     """Depth 1 is always finished. An unfinished depth counts for the moves that it got through."""
-    search, root, score = searches[0], path[0], UNDECIDED
-    prepare(search, genes)
-    # A bare 0 would be a type of its own to Numba, which would compile the search twice.
-    zero = int(np.int64(0))
+    search, root, score = mind.search, mind.path[0], UNDECIDED
+    prepare(mind, genes)
     for depth in range(1, CELLS - state.turn + 1):
         search.depth = depth
         weigh_windows(search, genes, depth)
-        set_up(search, root, path[1], state)
-        found = negamax(search, path, table, zero, zero, (zero - INFINITY, zero + INFINITY))
+        set_up(search, root, mind.path[1], state)
+        found = negamax(mind, 0, 0, (-INFINITY, INFINITY))
         if found != UNDECIDED:
             score = found
         if abs(score) >= WIN or must_stop(search):
             break
     return Choice(root.best_move, score / UNIT, search.leaves)
-
-
-@compiled
-def choose_default(state: Record, genes: Record) -> Choice:
-    table = new_table(int(genes.seconds * NODES_PER_SECOND) if genes.seconds else genes.nodes)
-    # A compiled record does not keep its array alive, but a call that is passed the array does.
-    return deepen(np.zeros(1, SEARCH), np.zeros(CELLS + 1, NODE), table, state, genes)

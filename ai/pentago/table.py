@@ -1,14 +1,11 @@
 """The transposition table of `default`. It lasts for one move, and its keys are whole positions."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from ...engine.jit import Record, compiled, lean
+from ...engine.jit import Record, lean
 from ...engine.pentago.rules import CELLS
+from ...engine.records import layout
 
-Table = NDArray[Any]
 ENTRY = np.dtype(
     [
         ("key", np.int64),
@@ -23,15 +20,18 @@ ENTRY = np.dtype(
 )
 NODES_PER_ENTRY = 8
 MAX_ENTRIES = 1 << 19  # 16 MB
+TABLE = layout("slots", ("entries", ENTRY, (MAX_ENTRIES,)))
 _MIXERS = (np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9))
 
 
-@compiled
-def new_table(nodes: int) -> Table:
-    entries = 1
-    while entries < min(nodes // NODES_PER_ENTRY, MAX_ENTRIES):
-        entries *= 2
-    return np.zeros(entries, ENTRY)
+@lean
+def clear(table: Record, nodes: int) -> None:
+    """Make an empty table that suits a search of so many nodes."""
+    table.slots = 1
+    while table.slots < min(nodes // NODES_PER_ENTRY, MAX_ENTRIES):
+        table.slots *= 2
+    for slot in range(table.slots):
+        table.entries[slot].empty = 0  # no position that is searched is full
 
 
 @lean

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.clock import now
-from ...engine.jit import Record, lean
+from ...engine.jit import Record, lean, shared
 from ...engine.records import blank, records
 from ...engine.risk.menu import MENU, list_actions
 from ...engine.risk.rules import act, is_over, luck_of, score, start
@@ -73,7 +73,7 @@ def play_games(table: Any, players: NDArray[Any], fixtures: Any, results: Any) -
         seconds[game] = now() - began
 
 
-@lean
+@shared
 def choose(state: Record, menu: Record, genes: Record, mind: Record) -> Action:
     """A player's action, from a menu that is up to date."""
     if genes.strategy == CLASSIC:

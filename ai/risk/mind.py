@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.jit import Record, lean
+from ...engine.jit import Record, lean, shared
 from ...engine.risk.board import ADJACENT, BONUS, CONTINENT_OF, DEGREE, EXTENT, MEMBERS, TERRITORIES
 from ...engine.risk.menu import MAX_ROWS, ONE_ARMY
 from ...engine.risk.state import MAX_SEATS, NONE
@@ -59,7 +59,7 @@ GATEWAY = _centred(np.sign(ADJACENT & ~MEMBERS[CONTINENT_OF]))
 REMOTENESS = _centred(_total_distances()) / (TERRITORIES - 1)
 
 
-@lean
+@shared
 def wake(mind: Record, genes: Record, seed: int, seat: int) -> None:
     """Get ready for a new game."""
     start_stream(mind.rng, seed, 1 + seat)

@@ -1,6 +1,6 @@
 """A bot's answer to any decision. It is given the public table and its own mind, never the game."""
 
-from ...engine.jit import Record, routine
+from ...engine.jit import Record, shared
 from ...engine.titan import state as s
 from ...engine.titan.battlelands import DEFENDER
 from ...engine.titan.legions import engaged
@@ -23,9 +23,8 @@ from .strike import choose_strike
 from .summon import choose_summon
 
 
-@routine
+@shared
 def decide(table: Record, mind: Record, genes: Record, planner: Record) -> s.Action:
-    # One flat function, because each level of calls makes the compiler optimise all below again.
     phase, battle, at_random = table.phase, table.battle, genes.strategy == RANDOM
     if phase == s.MANEUVERING:
         if not mind.planned and not at_random:

@@ -7,7 +7,7 @@ though it may have been won later. That is put right when the other lord turns u
 """
 
 from ...engine.bits import has, lowest, popcount
-from ...engine.jit import Record, routine
+from ...engine.jit import Record, routine, shared
 from ...engine.titan.legions import owner
 from ...engine.titan.pieces import ANGEL, KIND_COUNT, TITAN
 from ...engine.titan.stacks import (
@@ -198,7 +198,7 @@ def _merge(ledger: Record, marker: int, into: int) -> None:
     _conclude(ledger)
 
 
-@routine
+@shared
 def observe(mind: Record, what: int, legion: int, subject: int, part_height: int) -> None:
     ledger, marker = mind.ledgers[owner(legion)], legion % LEGIONS_PER_SEAT
     mind.stale |= 1 << owner(legion)

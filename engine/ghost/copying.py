@@ -5,7 +5,7 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import lower_builtin, type_callable
 
 from ..jit import Record
 
@@ -16,19 +16,13 @@ def overwrite(target: Record, source: Record) -> None:
         target[name] = source[name]
 
 
-@intrinsic
-def _memmove(_typing_context: Any, target: Any, source: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, pointers: Any) -> Any:
-        to, origin = pointers
-        cgutils.raw_memmove(builder, to, origin, cgutils.intp_t(1), target.size)
-        return context.get_dummy_value()
-
-    return (types.none(target, source), generate) if target == source else None
+@type_callable(overwrite)
+def _type_of_overwrite(_context: Any) -> Callable[..., Any]:
+    return lambda target, source: types.none if target == source else None
 
 
-@overload(overwrite)
-def _compiled_overwrite(target: Record, source: Record) -> Callable[..., None]:
-    def copy(target: Record, source: Record) -> None:
-        _memmove(target, source)  # pyright: ignore[reportCallIssue]
-
-    return copy
+@lower_builtin(overwrite, types.Record, types.Record)
+def _compiled_overwrite(context: Any, builder: Any, signature: Any, pointers: Any) -> Any:
+    target, source = pointers
+    cgutils.raw_memmove(builder, target, source, cgutils.intp_t(1), signature.args[0].size)
+    return context.get_dummy_value()

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..jit import Record, lean, wide
+from ..jit import Record, lean, shared, wide
 from ..records import layout
 from .java_random import JAVA_RANDOM, next_int, set_seed
 from .state import MAX_FACTORIES, MAX_PRODUCTION, SEATS, clear_board
@@ -81,7 +81,7 @@ def raise_production(board: Record) -> None:
         board.factories[index].production += 1
 
 
-@lean
+@shared
 def start_game(board: Record, field: Record, seed: int) -> None:
     random = field.random
     set_seed(random, seed)

@@ -1,6 +1,6 @@
 """Who may do what, and one turn of the whole table."""
 
-from ..jit import Record, lean
+from ..jit import Record, lean, shared
 from .state import (
     ATTACK,
     BARRACKS,
@@ -76,7 +76,7 @@ def is_over(state: Record) -> bool:
     return state.turn >= state.max_turns or is_won(state)
 
 
-@lean
+@shared
 def play_turn(state: Record) -> None:
     """Play `state.actions`. Attacks must be legal; building at a cap does nothing."""
     besieged = sacked = 0  # one bit per seat

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..jit import Record, lean
+from ..jit import Record, lean, shared
 from .board import DEGREE, NEIGHBOURS, TERRITORIES
 from .cards import FULL_HAND, is_set
 from .dice import ATTACK_DICE
@@ -32,7 +32,7 @@ MENU = np.dtype([("rows", np.int64), *((name, np.int64, (MAX_ROWS,)) for name in
 ONE_ARMY: Any = np.int64(1)
 
 
-@lean
+@shared
 def list_actions(state: Record, menu: Record) -> None:
     menu.rows = 0
     if state.phase == PRE_ASSIGN:

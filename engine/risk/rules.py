@@ -1,7 +1,7 @@
 """What each action does. An action must come from the menu: nothing is checked here."""
 
 from ..bits import popcount
-from ..jit import Record, lean
+from ..jit import Record, lean, shared
 from ..rng import Rng
 from .board import BONUS, TERRITORIES, WORLD, covers
 from .cards import (
@@ -74,7 +74,7 @@ def luck_of(state: Record, action: Action, rng: Rng) -> int:
     return roll(rng, attack, defence)
 
 
-@lean
+@shared
 def act(state: Record, action: Action, luck: int) -> None:
     first, second, _ = action
     state.actions += 1

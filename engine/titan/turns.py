@@ -1,7 +1,7 @@
 """A game from its setup to its end, one action at a time."""
 
 from ..bits import any_of
-from ..jit import Record, routine
+from ..jit import Record, routine, shared
 from ..rng import draw, start_stream
 from . import state as s
 from .battle import (
@@ -50,7 +50,7 @@ def _next_seat(table: Record, tower: int) -> int:
     return best
 
 
-@routine
+@shared
 def set_up(game: Record, seed: int, seats: int, max_turns: int) -> None:
     """Start a game in a record of zeros."""
     table = game.table
@@ -167,7 +167,7 @@ def _advance(game: Record) -> None:
             return
 
 
-@routine
+@shared
 def play(game: Record, action: s.Action) -> None:
     """Carry out a legal action, and go on to the next decision. `game.events` tells what showed."""
     table = game.table

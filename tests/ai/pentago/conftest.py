@@ -3,6 +3,7 @@ import pytest
 
 from tiltyard.ai.pentago.game import Pentago
 from tiltyard.ai.pentago.kernel import choose
+from tiltyard.ai.pentago.mind import new_mind
 from tiltyard.engine.pentago import rules
 
 
@@ -17,7 +18,7 @@ def think(game):
 
     def think(bot, state, **genes):
         player = game.players(game.batch([(bot, genes)], []))[0]
-        return choose(state, player, np.zeros(1, np.uint64))
+        return choose(new_mind(), state, player, np.zeros(1, np.uint64))
 
     return think
 
