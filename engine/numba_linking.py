@@ -63,10 +63,9 @@ class Part(JITCodeLibrary):
                 passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
-        """Unrolled loops would take half as long again to compile, and speed up no game."""
+        """Level 3 and interleaved loops would take half as long again, for little more speed."""
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_vectorization = True
-        tuning.loop_unrolling = tuning.loop_interleaving = False
+        tuning.loop_vectorization, tuning.loop_interleaving = True, False
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
 

@@ -66,9 +66,7 @@ class _PartCacheImpl(_CacheImpl):
     def rebuild(self, target_context: Any, payload: Any) -> Any:
         fndesc, signature, code = payload
         library = Part(target_context.codegen(), fndesc.qualname, code)
-        return compiler.compile_result(
-            fndesc=fndesc, signature=signature, library=library
-        )
+        return compiler.compile_result(fndesc=fndesc, signature=signature, library=library)
 
 
 class _PartCache(_Cache):

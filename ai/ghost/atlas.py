@@ -10,6 +10,9 @@ from ...engine.records import layout
 PAIRS = (MAX_FACTORIES, MAX_FACTORIES)
 # Path costs are whole thousandths of a turn, so that equal paths tie exactly.
 TICKS_PER_TURN = 1000
+# A factory's best attack, and the owners and productions for which it holds.
+ATTACK = layout("situation target", ("score", np.float64))
+NO_SITUATION = -1
 
 ATLAS = layout(
     "",
@@ -23,6 +26,7 @@ ATLAS = layout(
     ("enemy_discount", np.float64, (CALENDAR,)),
     ("defence_discount", np.float64, (CALENDAR,)),
     ("increase_score", np.float64),
+    ("attacks", ATTACK, (MAX_FACTORIES,)),
 )
 
 
@@ -69,6 +73,7 @@ def chart(atlas: Record, genes: Record, board: Record) -> None:
     for index in range(board.factory_count):
         traffic = atlas.traffic[index] ** genes.traffic_exponent
         atlas.site_value[index] = genes.traffic_value * traffic + genes.base_value
+        atlas.attacks[index].situation = NO_SITUATION
     for turns in range(1, CALENDAR):
         atlas.neutral_discount[turns] = turns**-genes.neutral_time_exponent
         atlas.enemy_discount[turns] = turns**-genes.enemy_time_exponent / genes.enemy_attack_cost

@@ -9,6 +9,7 @@ from .guesses import guess_targets
 from .lookahead import has_increase, increase_pays, self_play
 from .moves import NO_INCREASES, plan_moves
 from .random_bot import order_at_random
+from .targets import owned_by, take_census
 
 
 @shared
@@ -26,12 +27,15 @@ def think(mind: Record, genes: Record, orders: Record) -> None:
         for index in range(view.factory_count):
             mind.future_owner[index] = mind.future.factories[index].owner
     launch_bombs(mind, genes, orders)
-    if genes.strategy != LOOKAHEAD:
-        plan_moves(mind, genes, view, mind.seat, orders, mind.atlas.increase_score)
-        return
-    bomb_orders = orders.count
-    overwrite(mind.draft, view)
-    plan_moves(mind, genes, mind.draft, mind.seat, orders, mind.atlas.increase_score)
-    if has_increase(orders) and not increase_pays(mind, genes):
+    census, bomb_orders = take_census(view), orders.count
+    # The lookahead needs the view as it is now, but only a growing factory gives cause for one.
+    may_look_ahead = (
+        genes.strategy == LOOKAHEAD and census.growing & owned_by(census, mind.seat) != 0
+    )
+    if may_look_ahead:
+        overwrite(mind.draft, view)
+    board = mind.draft if may_look_ahead else view
+    plan_moves(mind, genes, board, census, mind.seat, orders, mind.atlas.increase_score)
+    if may_look_ahead and has_increase(orders) and not increase_pays(mind, genes):
         orders.count = bomb_orders
-        plan_moves(mind, genes, view, mind.seat, orders, NO_INCREASES)
+        plan_moves(mind, genes, view, census, mind.seat, orders, NO_INCREASES)

@@ -9,7 +9,7 @@ from ...engine.clock import now
 from ...engine.ghost.copying import overwrite
 from ...engine.ghost.maps import FIELD, start_game
 from ...engine.ghost.rules import UNFINISHED, ending, execute, hide_secrets, resolve, score
-from ...engine.ghost.state import BOARD, ORDERS, SEATS
+from ...engine.ghost.state import BOARD, ORDERS, SEATS, catch_up
 from ...engine.jit import Record, lean
 from ...engine.records import blank, layout
 from ..game import Batch, Results
@@ -35,11 +35,12 @@ def play_games(table: Record, players: NDArray[Any], games: NDArray[Any]) -> Non
         start_game(board, table.field, game.seed)
         for seat in range(SEATS):
             wake(table.minds[seat], game.seed, seat)
+            overwrite(table.minds[seat].sight, board)
         game.ending = UNFINISHED
         while game.ending == UNFINISHED:
             for seat in range(SEATS):
                 mind = table.minds[seat]
-                overwrite(mind.sight, board)
+                catch_up(mind.sight, board)
                 hide_secrets(mind.sight, seat)
                 think(mind, players[game.players[seat]], table.orders[seat])
             for seat in range(SEATS):

@@ -1,25 +1,37 @@
 """Self-play: who will own what, and whether an increase goes unpunished."""
 
 from ...engine.ghost.copying import overwrite
-from ...engine.ghost.rules import execute, resolve, total_production
-from ...engine.ghost.state import INC
-from ...engine.jit import Record, lean
+from ...engine.ghost.rules import landing_turn, resolve, total_production
+from ...engine.ghost.state import INC, expect_troop
+from ...engine.jit import Record, lean, wide
 from .moves import NO_INCREASES, plan_moves
+from .targets import take_census
+
+IN, OUT = wide(1), wide(-1)
+
+
+@lean
+def count_troops(board: Record, seat: int, orders: Record, moves: int, sign: int) -> None:
+    """Count the troops of the first few orders `IN` or `OUT` of their targets' arrivals."""
+    for index in range(moves):
+        move = orders.commands[index]
+        lands = landing_turn(board, move.source, move.target)
+        expect_troop(board.factories[move.target], seat, sign * move.cyborgs, lands)
 
 
 @lean
 def self_play(mind: Record, genes: Record, turns: int, increase_score: float) -> None:
     """Play the view on into `mind.future`. Only this bot increases, and only in the first turn."""
     overwrite(mind.future, mind.sight)
-    future, orders = mind.future, mind.imagined_orders
+    future, orders, enemy = mind.future, mind.imagined_orders, 1 - mind.seat
     for turn in range(turns):
-        overwrite(mind.draft, future)  # orders are simultaneous: neither seat may see the other's
-        orders.count = 0
-        plan_moves(mind, genes, future, 1 - mind.seat, orders, NO_INCREASES)
-        orders.count = 0
-        score = increase_score if turn == 0 else NO_INCREASES
-        plan_moves(mind, genes, mind.draft, mind.seat, orders, score)
-        execute(future, mind.seat, orders)
+        census, orders.count = take_census(future), 0
+        plan_moves(mind, genes, future, census, enemy, orders, NO_INCREASES)
+        # Orders are simultaneous, so the enemy's new troops are hidden while this bot plans.
+        moves, score = orders.count, increase_score if turn == 0 else NO_INCREASES
+        count_troops(future, enemy, orders, moves, OUT)
+        plan_moves(mind, genes, future, census, mind.seat, orders, score)
+        count_troops(future, enemy, orders, moves, IN)
         resolve(future)
 
 

@@ -11,8 +11,9 @@ from .atlas import ATLAS
 # An enemy bomb: the turn on which it was first seen, and how likely a target each factory is.
 SUSPECT = layout("id seen", ("suspicion", np.float64, (MAX_FACTORIES,)))
 
+# `growing` is the set of factories that could increase, of the seat whose moves are being planned.
 MIND = layout(
-    "seat suspect_count",
+    "seat suspect_count growing",
     ("rng", *RNG),
     ("sight", BOARD),  # the view that the protocol gives; Numba reserves the name `view`
     ("atlas", ATLAS),

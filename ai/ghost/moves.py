@@ -8,7 +8,7 @@ from ...engine.ghost.rules import INCREASE_PRICE, increase, send_troop
 from ...engine.ghost.state import INC, MAX_PRODUCTION, NEUTRAL, add_command
 from ...engine.jit import Record, lean
 from .forecast import bomb_due, lands_with_bomb, spare_forces
-from .targets import NOWHERE, best_move, demand, score_moves, sides_of
+from .targets import NOWHERE, Census, best_move, demand, owned_by, score_moves
 
 NO_INCREASES = 0.0
 
@@ -23,12 +23,13 @@ def dispatch(board: Record, orders: Record, source: int, stop: int, cyborgs: int
 
 
 @lean
-def nearest_growing(atlas: Record, board: Record, source: int) -> int:
-    """The closest friendly factory that can still increase."""
-    best, seat = NOWHERE, board.factories[source].owner
-    for target in range(board.factory_count):
-        factory = board.factories[target]
-        growing = factory.owner == seat and factory.production < MAX_PRODUCTION
+def nearest_growing(atlas: Record, board: Record, source: int, factories: int) -> int:
+    """The closest of these factories that can still increase."""
+    best = NOWHERE
+    while factories:
+        target = lowest(factories)
+        factories &= factories - 1
+        growing = board.factories[target].production < MAX_PRODUCTION
         if growing and (best == NOWHERE or atlas.turns[source, target] < atlas.turns[source, best]):
             best = target
     return best
@@ -75,7 +76,7 @@ def spend(
             continue
         moves ^= 1 << target
         if target == source:
-            target = nearest_growing(atlas, board, source)
+            target = nearest_growing(atlas, board, source, mind.growing)
             wanted = 0 if target == NOWHERE else top_up(genes, board.factories[target])
         elif board.factories[target].owner == 1 - factory.owner:
             wanted = spare
@@ -93,11 +94,17 @@ def spend(
 
 @lean
 def plan_moves(
-    mind: Record, genes: Record, board: Record, seat: int, orders: Record, increase_score: float
+    mind: Record,
+    genes: Record,
+    board: Record,
+    census: Census,
+    seat: int,
+    orders: Record,
+    increase_score: float,
 ) -> None:
     """Add a seat's moves to `orders`, and make them on `board`."""
-    sides = sides_of(board, seat)
-    sources = sides.own
+    sources = owned_by(census, seat)
+    mind.growing = sources & census.growing
     while sources:
         source = lowest(sources)
         sources &= sources - 1
@@ -108,8 +115,9 @@ def plan_moves(
         spare = factory.cyborgs if doomed else spare_forces(board, source, genes.reserve_turns)
         if spare == 0:
             continue
-        moves = score_moves(mind, genes, board, source, sides)
-        if not doomed or factory.production == MAX_PRODUCTION:  # never save up under a bomb
+        moves = score_moves(mind, genes, board, source, census)
+        may_save = not doomed or factory.production == MAX_PRODUCTION  # never under a bomb
+        if may_save and increase_score > 0 and mind.growing:
             mind.move_scores[source] = increase_score
             moves |= 1 << source
         spend(mind, genes, board, orders, source, spare, moves)

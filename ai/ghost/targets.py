@@ -4,36 +4,44 @@ A move is a factory: a neutral one to take, an enemy's to attack, one's own to r
 source itself to increase. A set of factories is an integer with one bit for each.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ...engine.bits import lowest
-from ...engine.ghost.state import NEUTRAL
+from ...engine.ghost.state import MAX_FACTORIES, MAX_PRODUCTION, NEUTRAL
 from ...engine.jit import Record, lean, wide
 from .atlas import factory_value
 from .forecast import lands_with_bomb, needed_reinforcements, required_to_take
 
 NOWHERE = wide(-1)
+Attack: TypeAlias = tuple[int, float]
 
 
-class Sides(NamedTuple):
-    """The factories as one seat sees them, which its own orders do not change."""
+class Census(NamedTuple):
+    """Sets of factories as a turn begins."""
 
-    own: int
-    enemies: int
-    # The neutral ones, and its own to which enemies are on their way.
-    needy: int
+    owned: tuple[int, int]  # by seat
+    needy: int  # neutral, or with its owner's enemy on the way
+    growing: int  # short of full production
+    productions: int  # not a set: two bits for each factory
 
 
 @lean
-def sides_of(board: Record, seat: int) -> Sides:
-    own = neutral = attacked = 0
-    for index in range(board.factory_count):
+def take_census(board: Record) -> Census:
+    first = second = needy = growing = productions = 0
+    for index in range(board.factory_count - 1, -1, -1):
         factory = board.factories[index]
-        own |= int(factory.owner == seat) << index
-        neutral |= int(factory.owner == NEUTRAL) << index
-        attacked |= int(factory.inbound[1 - seat] > 0) << index
-    every = (1 << board.factory_count) - 1
-    return Sides(own, every & ~own & ~neutral, neutral | own & attacked)
+        attackers = factory.inbound[~factory.owner & 1]
+        first = 2 * first + (factory.owner == 0)
+        second = 2 * second + (factory.owner == 1)
+        needy = 2 * needy + ((factory.owner == NEUTRAL) | (attackers > 0))
+        growing = 2 * growing + (factory.production < MAX_PRODUCTION)
+        productions = 4 * productions + factory.production
+    return Census((first, second), needy, growing, productions)
+
+
+@lean
+def owned_by(census: Census, seat: int) -> int:
+    return census.owned[1] if seat else census.owned[0]
 
 
 @lean
@@ -46,16 +54,12 @@ def demand(genes: Record, board: Record, seat: int, target: int, turns: int) -> 
 
 
 @lean
-def best_attack(
-    atlas: Record, genes: Record, board: Record, source: int, enemies: int
-) -> tuple[int, float]:
-    """The best enemy that no bomb bars the way to, or NOWHERE, and its score."""
+def best_attack(atlas: Record, genes: Record, board: Record, source: int, enemies: int) -> Attack:
+    """The best of these enemies, or NOWHERE, and its score."""
     best, best_score = NOWHERE, 0.0
     while enemies:
         target = lowest(enemies)
         enemies &= enemies - 1
-        if board.bomb_count and lands_with_bomb(board, source, atlas.first_stop[source, target]):
-            continue
         discount = atlas.enemy_discount[atlas.turns[source, target]]
         score = discount * factory_value(atlas, genes, board, target)
         if score > best_score:
@@ -64,16 +68,31 @@ def best_attack(
 
 
 @lean
-def score_moves(mind: Record, genes: Record, board: Record, source: int, sides: Sides) -> int:
+def open_attack(atlas: Record, genes: Record, board: Record, source: int, census: Census) -> Attack:
+    """The best attack that no bomb bars. It stays the best until a factory falls or grows."""
+    enemies, known = owned_by(census, 1 - board.factories[source].owner), atlas.attacks[source]
+    situation = census.productions << MAX_FACTORIES | enemies
+    if known.situation != situation:
+        known.situation = situation
+        known.target, known.score = best_attack(atlas, genes, board, source, enemies)
+    target, score = known.target, known.score
+    while target != NOWHERE and lands_with_bomb(board, source, atlas.first_stop[source, target]):
+        enemies ^= 1 << target
+        target, score = best_attack(atlas, genes, board, source, enemies)
+    return target, score
+
+
+@lean
+def score_moves(mind: Record, genes: Record, board: Record, source: int, census: Census) -> int:
     """Gives the set of moves worth a thought, and fills in their `mind.move_scores`.
 
     An attack takes all the spare forces, so no move that scores less than the best attack is made.
     """
     atlas, seat, moves = mind.atlas, board.factories[source].owner, 0
-    attack, floor = best_attack(atlas, genes, board, source, sides.enemies)
+    attack, floor = open_attack(atlas, genes, board, source, census)
     if attack != NOWHERE:
         moves, mind.move_scores[attack] = 1 << attack, floor
-    needy = sides.needy & ~(1 << source)
+    needy = census.needy & ~owned_by(census, 1 - seat) & ~(1 << source)
     while needy:
         target = lowest(needy)
         needy &= needy - 1

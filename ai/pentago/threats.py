@@ -1,4 +1,4 @@
-"""What the fours and fives on the board decide after one more stone, in all 24 arrangements at once.
+"""What the fours and fives on the board decide after one more stone, in all 24 arrangements.
 
 For the player who places the stone, each arrangement is in one set of the stone's *prospect*:
 `won`, `drawn` or `lost` at once, `doomed` to lose in one move, `forked` to win in two, or `open`.

@@ -1,6 +1,6 @@
-"""`default` keeps the chains that it has searched, for as long as nothing that they rest on changes.
+"""`default` keeps the chains that it has searched, until something that they rest on changes.
 
-A roll of the dice or a lot of armies changes a territory or two, and leaves most chains as they are.
+A roll of the dice or a lot of armies changes a territory or two, so most chains still hold.
 """
 
 from ...engine.bits import popcount
@@ -13,7 +13,7 @@ from .search import View, search_chains
 
 @lean
 def take_in(view: View) -> int:
-    """Note the position for the search, and forget what it outdates. Gives the bot's territories."""
+    """Note the position, and forget the chains that it outdates. Gives the bot's territories."""
     state, genes, mind = view
     changed_hands, outdates_all = 0, state.conquered != mind.conquered
     for seat in range(state.seats):

@@ -19,7 +19,7 @@ def _aim(planner: Record, lines: Record, taken: int) -> float:
     for index in range(lines.count):
         line = lines.lines[index]
         if line.enemy != previous and not line.blockers & taken:
-            planner.enemies[line.enemy].dealt += line.hits
+            planner.dealt[line.enemy] += line.hits
             best, previous = max(best, line.hits), line.enemy
     return best
 
@@ -40,7 +40,7 @@ def classic_score(planner: Record, genes: Record, placement: int, first: int, en
     allies = hexes_in(planner, placement)
     taken = allies | planner.enemy_hexes
     for index in range(MAX_HEIGHT):
-        planner.enemies[index].dealt = 0.0
+        planner.dealt[index] = 0.0
     score, bold = 0.0, 0
     for own in range(first, end):
         spot = hex_in(placement, own)
@@ -61,7 +61,7 @@ def classic_score(planner: Record, genes: Record, placement: int, first: int, en
                 score += genes.attacker_distance_penalty * post.gap
     for index in range(MAX_HEIGHT):
         enemy = planner.enemies[index]
-        if enemy.dealt + ROUNDING >= enemy.left:
+        if planner.dealt[index] + ROUNDING >= enemy.left:
             score += bold * genes.kill_multiplier * enemy.worth
     return score
 

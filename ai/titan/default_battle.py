@@ -3,7 +3,7 @@
 from ...engine.bits import any_of, has, lowest
 from ...engine.jit import Record, routine
 from ...engine.rng import draw, uniform
-from ...engine.titan.battlelands import ON_MAP, touching
+from ...engine.titan.battlelands import OFF, ON_MAP, touching
 from .exchange import exchange_score
 from .planner import has_budget, hex_in, hexes_in, placed
 
@@ -48,13 +48,17 @@ def _climb(planner: Record, mind: Record, genes: Record, placement: int) -> tupl
     own, settled = draw(mind.rng, planner.count), 0
     while settled < planner.count:
         rest = planner.own[own].options & ON_MAP & ~(1 << hex_in(placement, own))
-        settled += 1
+        settled, allies = settled + 1, hexes_in(planner, placed(placement, own, OFF))
         while rest and has_budget(planner):
-            trial = _send(planner, mind, placement, own, lowest(rest))
+            if has(allies, lowest(rest)):
+                trial = _send(planner, mind, placement, own, lowest(rest))
+            else:
+                trial = placed(placement, own, lowest(rest))
             rest &= rest - 1
             trial_score = exchange_score(planner, genes, trial)
             if trial_score > score:
                 placement, score, settled = trial, trial_score, 1
+                allies = hexes_in(planner, placed(placement, own, OFF))
         own = (own + 1) % planner.count
     return placement, score
 

@@ -22,9 +22,10 @@ _HASH_BITS, _HASH_FACTOR = 28, 165_902_235
 
 @routine
 def _tabulate_harm(fighter: Record, piece: Record, wound_weight: float) -> None:
-    fighter.harm_scale = HARM_STEPS / (2.0 * fighter.left + _OVERKILL)
+    power, left = piece.power, fighter.left
+    scale = fighter.harm_scale = HARM_STEPS / (2.0 * left + _OVERKILL)
     for step in range(HARM_STEPS + 2):
-        fighter.harm[step] = harm(piece, step / fighter.harm_scale, wound_weight)
+        fighter.harm[step] = harm(power, left, step / scale, wound_weight)
 
 
 @routine
@@ -85,13 +86,14 @@ def _strike(planner: Record, lines: Record, taken: int) -> float:
         line = lines.lines[index]
         if not line.blockers & taken:
             enemy = planner.enemies[line.enemy]
-            gain = enemy.worth * (_harm(enemy, enemy.dealt + line.hits) - 1.0 + enemy.spared)
+            done = _harm(enemy, planner.dealt[line.enemy] + line.hits)
+            gain = enemy.worth * (done - 1.0 + planner.spared[line.enemy])
             if gain > best:
                 best, best_index = gain, index
     if best_index >= 0:
-        enemy = planner.enemies[lines.lines[best_index].enemy]
-        enemy.dealt += lines.lines[best_index].hits
-        enemy.spared -= best / enemy.worth
+        line = lines.lines[best_index]
+        planner.dealt[line.enemy] += line.hits
+        planner.spared[line.enemy] -= best / planner.enemies[line.enemy].worth
     return best
 
 
@@ -99,7 +101,7 @@ def _strike(planner: Record, lines: Record, taken: int) -> float:
 def _offence(planner: Record, placement: int, taken: int) -> float:
     """Pieces without a choice of target strike first, so that the others can join them."""
     for index in range(MAX_HEIGHT):
-        planner.enemies[index].dealt, planner.enemies[index].spared = 0.0, 1.0
+        planner.dealt[index], planner.spared[index] = 0.0, 1.0
     # The set of strikers has a second byte for those that choose.
     strikers = engaged = tally = 0
     for own in range(planner.count):
@@ -137,7 +139,7 @@ def _danger(planner: Record, post: Record, taken: int, focus: float, exposure: f
             contacts = planner.tally >> TALLY_BITS * line.enemy & (1 << TALLY_BITS) - 1
             hits = line.hits * (focus + (1.0 - focus) / contacts)
             at_once += hits
-            later += hits * planner.enemies[line.enemy].spared
+            later += hits * planner.spared[line.enemy]
         elif not has(counted, line.enemy) and not line.blockers & taken:
             later += line.hits
             counted |= 1 << line.enemy

@@ -47,7 +47,7 @@ POST = layout(
 )
 FIGHTER = layout(
     "piece options left titan bold",
-    *((name, np.float64) for name in ("worth", "dealt", "spared", "harm_scale")),
+    *((name, np.float64) for name in ("worth", "harm_scale")),
     ("harm", np.float64, (HARM_STEPS + 2,)),
 )
 # Nothing in it outlasts a decision, so all the seats of a game can share one.
@@ -56,6 +56,8 @@ PLANNER = layout(
     *((name, np.float64) for name in ("deadline", "pressure")),
     ("own", FIGHTER, (MAX_HEIGHT,)),
     ("enemies", FIGHTER, (MAX_HEIGHT,)),
+    # By enemy, in the placement being scored: the hits dealt to it, and the share of it left.
+    *((name, np.float64, (MAX_HEIGHT,)) for name in ("dealt", "spared")),
     ("posts", POST, (MAX_HEIGHT, FIELD)),
     # The placements scored lately, each in the slot of its hash, and their scores.
     ("scored", np.int64, (1 << SCORE_SLOT_BITS,)),

@@ -2,7 +2,7 @@
 
 from ...engine.bits import has, lowest, popcount
 from ...engine.jit import Record, routine
-from ...engine.titan.maneuver import hits_left
+from ...engine.titan.maneuver import contacts, hits_left
 from ...engine.titan.masterboard import DIE
 from ...engine.titan.pieces import KIND_COUNT, TITAN
 from ...engine.titan.state import PIECES, STRIKE, Action
@@ -32,7 +32,9 @@ def _best_target(battle: Record, genes: Record, planner: Record) -> int:
         if hits == 0:
             continue
         if genes.strategy != CLASSIC:
-            merit = _stake(target, genes) * harm(target, hits, genes.wound_weight)
+            merit = _stake(target, genes) * harm(
+                target.power, hits_left(target), hits, genes.wound_weight
+            )
         elif hits + ROUNDING >= hits_left(target):
             merit = _LIKELY_KILL + piece_worth(target)
         else:
@@ -68,9 +70,10 @@ def _blow_value(battle: Record, genes: Record, piece: int, enemy: int, used: Blo
 
 @routine
 def _best_penalty(battle: Record, genes: Record, piece: int, enemy: int) -> Blow:
-    best = NO_BLOW
-    for other in range(PIECES):
-        weaker = penalty(battle, piece, enemy, other)
+    best, others = NO_BLOW, contacts(battle, piece)
+    while others:
+        weaker = penalty(battle, piece, enemy, lowest(others))
+        others &= others - 1
         if weaker[0]:
             rival = best if best[0] else blow(battle, piece, enemy, False)
             value = _blow_value(battle, genes, piece, enemy, weaker)

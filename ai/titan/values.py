@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...engine.bits import has, highest
+from ...engine.bits import highest
 from ...engine.jit import Record, routine
 from ...engine.titan import pieces as p
 from ...engine.titan.legions import score_of
 from ...engine.titan.masterboard import DIE, TERRAIN, TERRAINS, TOWER
 from ...engine.titan.recruiting import recruits
-from ...engine.titan.stacks import KIND, WIDTH, kinds_in
+from ...engine.titan.stacks import KIND, WIDTH, count
 
 TITAN_WORTH = 100.0
 # Sums of sixths must not fall short of a whole number by rounding.
@@ -98,7 +98,7 @@ def local_now(table: Record, mind: Record, legion: int) -> float:
 
 @routine
 def has_titan(stack: int) -> bool:
-    return has(kinds_in(stack), p.TITAN)
+    return count(stack, p.TITAN) > 0
 
 
 @routine
@@ -122,9 +122,8 @@ def chance(log_odds: float) -> float:
 
 
 @routine
-def harm(piece: Record, hits: float, wound_weight: float) -> float:
+def harm(power: int, left: int, hits: float, wound_weight: float) -> float:
     """The share of a piece's worth that blows with this many mean hits can expect to take."""
-    left = piece.power - piece.hits
     # The hits are near normal, with about half their mean as variance.
     slain = chance(_NORMAL_SLOPE * (hits - left + 0.5) / np.sqrt(0.5 * hits + 1e-3))
-    return slain + (1.0 - slain) * wound_weight * min(hits, float(left)) / piece.power
+    return slain + (1.0 - slain) * wound_weight * min(hits, float(left)) / power

@@ -98,3 +98,15 @@ def remove_bomb(board: Record, index: int) -> None:
     board.bomb_count -= 1
     for later in range(index, board.bomb_count):
         overwrite(board.bombs[later], board.bombs[later + 1])
+
+
+@lean
+def catch_up(copy: Record, board: Record) -> None:
+    """Bring a copy of a board up to date. The map and the unused factories stay as they are."""
+    copy.turn, copy.next_id, copy.bomb_count = board.turn, board.next_id, board.bomb_count
+    for seat in range(SEATS):
+        copy.bombs_used[seat] = board.bombs_used[seat]
+    for index in range(board.factory_count):
+        overwrite(copy.factories[index], board.factories[index])
+    for index in range(board.bomb_count):
+        overwrite(copy.bombs[index], board.bombs[index])

@@ -28,12 +28,16 @@ from .pieces import (
     native,
 )
 from .stacks import MAX_HEIGHT
-from .state import PIECES
 
 
 @routine
 def side_of(piece: int) -> int:
     return piece // MAX_HEIGHT
+
+
+@routine
+def first_enemy_of(piece: int) -> int:
+    return MAX_HEIGHT if piece < MAX_HEIGHT else 0
 
 
 @routine
@@ -65,10 +69,10 @@ def occupied(battle: Record) -> int:
 def contacts(battle: Record, piece: int) -> int:
     """The set of living enemies that a piece is in contact with."""
     near, enemies = touching(battle.terrain, battle.pieces[piece].hex), 0
-    for index in range(PIECES):
+    first = first_enemy_of(piece)
+    for index in range(first, first + MAX_HEIGHT):
         other = battle.pieces[index]
-        if has(near, other.hex) and alive(other) and side_of(index) != side_of(piece):
-            enemies |= 1 << index
+        enemies |= (has(near, other.hex) & alive(other)) << index
     return enemies
 
 

@@ -5,12 +5,16 @@ Being plain numbers, stacks can be tried out and passed around without any stora
 
 from collections.abc import Iterable
 
+from ..bits import popcount
 from ..jit import routine
 from .pieces import SKILL, power_of
 
 WIDTH = 5
 KIND = (1 << WIDTH) - 1
 MAX_HEIGHT = 7
+# A 1 in each of the twelve places that an integer has room for, and each place's other bits.
+_ONE_IN_EACH = sum(1 << WIDTH * place for place in range(12))
+_LOW_BITS, _TOP_BITS = _ONE_IN_EACH * (KIND >> 1), _ONE_IN_EACH << WIDTH - 1
 
 
 def stack_of(kinds: Iterable[int]) -> int:
@@ -22,11 +26,14 @@ def unstack(stack: int) -> list[int]:
 
 
 @routine
+def _places_filled(stack: int) -> int:
+    """The top bit of each place that is not 0: adding to its low bits carries into it."""
+    return ((stack & _LOW_BITS) + _LOW_BITS | stack) & _TOP_BITS
+
+
+@routine
 def height(stack: int) -> int:
-    total = 0
-    while stack >> WIDTH * total:
-        total += 1
-    return total
+    return popcount(_places_filled(stack))
 
 
 @routine
@@ -36,11 +43,7 @@ def piece_at(stack: int, place: int) -> int:
 
 @routine
 def count(stack: int, kind: int) -> int:
-    total = 0
-    while stack:
-        total += stack & KIND == kind
-        stack >>= WIDTH
-    return total
+    return popcount(_places_filled(stack) & ~_places_filled(stack ^ kind * _ONE_IN_EACH))
 
 
 @routine

@@ -5,15 +5,16 @@ A *blow* is (dice, strike number). One without dice is not allowed.
 
 from typing import TypeAlias
 
-from ..bits import has
+from ..bits import has, lowest
 from ..jit import Record, routine
 from .battlelands import DISTANCE, LEVEL, OFF, above, beneath, lies_in, touching
 from .legions import acting_side
-from .maneuver import alive, contacts, held_by, hits_left, occupied, side_of
+from .maneuver import alive, contacts, first_enemy_of, held_by, hits_left, occupied, side_of
 from .masterboard import DIE, TOWER
 from .pieces import BRAMBLE, DUNE, LORDS, MAGICIANS, SHOOTERS, SKILL, SLOPE, VOLCANO, WALL, native
 from .sight import BLOCKED, BLOCKERS, BRAMBLES, PATHS
-from .state import PIECES, STRIKING
+from .stacks import MAX_HEIGHT
+from .state import STRIKING
 
 Blow: TypeAlias = tuple[int, int]
 NO_BLOW = (0, 0)
@@ -110,7 +111,7 @@ def targets(table: Record, piece: int) -> int:
     """The set of enemies that a piece can strike now."""
     enemies = 0
     if may_strike(table, piece):
-        for enemy in range(PIECES):
+        for enemy in range(first_enemy_of(piece), first_enemy_of(piece) + MAX_HEIGHT):
             if blow(table.battle, piece, enemy, table.phase == STRIKING)[0]:
                 enemies |= 1 << enemy
     return enemies
@@ -132,8 +133,10 @@ def _carry_blow(battle: Record, piece: int, enemy: int, other: int) -> Blow:
 @routine
 def carry_targets(battle: Record, piece: int, enemy: int, used: Blow) -> int:
     """The set of enemies that can take the spare hits of a blow."""
-    others = 0
-    for other in range(PIECES):
+    others, near = 0, contacts(battle, piece)
+    while near:
+        other = lowest(near)
+        near &= near - 1
         dice, number = _carry_blow(battle, piece, enemy, other)
         if dice >= used[0] and number <= used[1]:
             others |= 1 << other
