@@ -22,6 +22,11 @@ class Code(NamedTuple):
     # By symbol: the Python objects that a function needs, as it does for `print`.
     environments: dict[str, Any]
 
+    def add(self, callee: "Code") -> None:
+        self.bitcode.update(callee.bitcode)
+        self.objects.update(callee.objects)
+        self.environments.update(callee.environments)
+
     def load_objects(self, codegen: Any) -> None:
         engine = codegen._engine
         for symbol, content in self.objects.items():
@@ -75,11 +80,9 @@ class Part(JITCodeLibrary):
             if environment := lookup_environment(variable.name):
                 self.code.environments[variable.name] = environment
         for library in dict.fromkeys(self._linking_libraries):
-            self._reload_init.update(library._reload_init)
             self._dynamic_globals += library._dynamic_globals
             if isinstance(library, Part):
-                for ours, theirs in zip(self.code, library.code, strict=True):
-                    ours.update(theirs)
+                self.code.add(library.code)
             else:
                 self.code.bitcode[library._get_module_for_linking().as_bitcode()] = None
         self._linking_libraries = []

@@ -1,7 +1,8 @@
-"""Every change that Tiltyard makes to Numba's private parts.
+"""Our compiled functions as Numba sees them, and their cache.
 
-`jit.py` imports this only under a release on which it was tested. Under any other, the games are
-compiled anew by each process. `tests/engine/test_numba_patches.py` names each symbol.
+This and the other `numba_*.py` hold every change that Tiltyard makes to Numba's private parts.
+`jit.py` imports them only under a release on which they were tested. Under any other, the games are
+compiled anew by each process. `tests/engine/test_numba_patches.py` names the symbols.
 """
 
 import functools
@@ -32,6 +33,8 @@ class _Locator(caching.UserWideCacheLocator):
 
 
 class _CacheImpl(caching.CompileResultCacheImpl):
+    """Stores a `Program` together with the shared functions that it calls."""
+
     _locator_classes = [_Locator]  # noqa: RUF012 - Numba's own attribute
 
     def reduce(self, cres: Any) -> Any:
@@ -56,6 +59,8 @@ class _Cache(caching.FunctionCache):
 
 
 class _PartCacheImpl(_CacheImpl):
+    """Stores a `Part`, so that a new caller need not compile it again."""
+
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
         return super().get_filename_base(f"{fullname}.part", abiflags)
 
@@ -77,6 +82,8 @@ class _Callee(CPUDispatcher):
     """A function as compiled code calls it."""
 
     widens = False
+    _cache: Any
+    _compiler: Any
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         return super().get_call_template(tuple(map(_widen, args)) if self.widens else args, kws)
@@ -110,7 +117,7 @@ class _Linker:
         self._function.typingctx.refresh()
         self._function.targetctx.refresh()
         counts_references = self._function.targetoptions.get("_nrt", True)
-        context = self._function.targetctx.subtarget(enable_nrt=counts_references)
+        context: Any = self._function.targetctx.subtarget(enable_nrt=counts_references)
         program = Program(context.codegen(), part.fndesc.qualname)
         program.enable_object_caching()
         program.add_linking_library(part.library)

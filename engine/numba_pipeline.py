@@ -42,7 +42,7 @@ class _LeanSteps(compiler_machinery.LoweringPass):
     def __init__(self) -> None:
         super().__init__()
 
-    def run_pass(self, state: Any) -> bool:
+    def run_pass(self, state: Any) -> Any:
         for step in _LEAN_STEPS:
             step().run_pass(state)
         return True

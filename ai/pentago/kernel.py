@@ -65,5 +65,5 @@ def play_batch(batch: Batch, players: NDArray[Any], opening_moves: int, results:
     results.scores[:], results.turns[:] = games["scores"], states["turn"]
     results.endings[:], results.seconds[:] = np.take(ENDING_OF, states["result"]), games["seconds"]
     # A short opening leaves few starts. Two games that end on one board are the same game.
-    white, black = states["stones"].astype(np.uint64).T
-    results.fingerprints = white * np.uint64(0x9E3779B97F4A7C15) + black
+    boards = states["stones"].astype(np.uint64)
+    results.fingerprints = boards[:, 0] * np.uint64(0x9E3779B97F4A7C15) + boards[:, 1]

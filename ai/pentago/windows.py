@@ -6,6 +6,7 @@ over all arrangements, are 240 *windows*: five *families* of 48, so a set of win
 """
 
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -73,7 +74,7 @@ ONE_SWAP_AWAY = np.array([set_of(row) for row in AFTER_SWAP.tolist()])
 EVERY_ARRANGEMENT = (1 << len(_ARRANGEMENTS)) - 1
 # By byte of a set of arrangements, and its value: the arrangements that are one swap from those.
 _BITS = np.arange(256)[:, None] >> np.arange(8) & 1
-_NEAR_BYTE = np.bitwise_or.reduce(_BITS * ONE_SWAP_AWAY.reshape(-1, 1, 8), axis=2).astype(np.int32)
+_NEAR_BYTE: Any = np.bitwise_or.reduce(_BITS * ONE_SWAP_AWAY.reshape(-1, 1, 8), axis=2)
 
 # By family and window: its cells, the arrangements that make it a line, and those a swap short.
 CELLS_OF = np.array([list(family) for family in _WINDOWS])
@@ -95,4 +96,4 @@ THROUGH = np.array(
 def one_swap_from(arrangements: int) -> int:
     """The arrangements from which some swap leads to one of these."""
     low, middle, high = arrangements & 255, arrangements >> 8 & 255, arrangements >> 16 & 255
-    return int(_NEAR_BYTE[0, low] | _NEAR_BYTE[1, middle] | _NEAR_BYTE[2, high])
+    return _NEAR_BYTE[0, low] | _NEAR_BYTE[1, middle] | _NEAR_BYTE[2, high]

@@ -28,10 +28,10 @@ from .mind import OVERWHELMING
 View: TypeAlias = tuple[Record, Record, Record]
 
 # Rows of one length, filled up with the first neighbour, so that a loop over one never branches.
-_AROUND = np.where(NEIGHBOURS >= 0, NEIGHBOURS, NEIGHBOURS[:, :1]).astype(np.uint8)
-_MOST_NEIGHBOURS = _AROUND.shape[1]
+AROUND = np.where(NEIGHBOURS >= 0, NEIGHBOURS, NEIGHBOURS[:, :1]).astype(np.uint8)
+_MOST_NEIGHBOURS = AROUND.shape[1]
 # By territory and neighbour: its place in the order of actions, which decides between equals.
-_PLACE = np.array(
+PLACE = np.array(
     [[near.index(to) if to in near else 0 for to in range(TERRITORIES)] for _, near in MAP], np.int8
 )
 
@@ -65,7 +65,7 @@ def search_chains(view: View, mine: int, at: int, armies: float, depth: int) -> 
         mind.hostile[target] = defenders
         mind.looked_at |= ADJACENT[target]
         value = chance * won + (1 - chance) * beaten + genes.kill * kills - losses
-        if value == best and best_target != NONE and _PLACE[at, target] < _PLACE[at, best_target]:
+        if value == best and best_target != NONE and PLACE[at, target] < PLACE[at, best_target]:
             best_target = target
         if value > best:
             best, best_target = value, target
@@ -93,7 +93,7 @@ def abandoned(view: View, mine: int, at: int) -> float:
 def strongest_enemy(mind: Record, at: int) -> int:
     strongest = 0
     for border in range(_MOST_NEIGHBOURS):
-        strongest = max(strongest, mind.hostile[_AROUND[at, border]])
+        strongest = max(strongest, mind.hostile[AROUND[at, border]])
     return strongest
 
 

@@ -11,7 +11,7 @@ from ..jit import Record
 
 
 def overwrite(target: Record, source: Record) -> None:
-    """Copy a record. A plain assignment of a board takes LLVM three seconds to compile."""
+    """Copy a record. An assignment to a field that is a board takes LLVM seconds to compile."""
     for name in source.dtype.names:
         target[name] = source[name]
 

@@ -3,7 +3,7 @@
 Everything in flight knows the turn on which it lands, so travel takes no step of its own.
 """
 
-from ..jit import Record, lean
+from ..jit import Record, lean, shared
 from .state import (
     BOMB,
     BOMBS_PER_SEAT,
@@ -72,7 +72,7 @@ def increase(factory: Record) -> None:
         factory.production += 1
 
 
-@lean
+@shared
 def execute(board: Record, seat: int, orders: Record) -> None:
     """Carry out legal orders: bombs, then moves, then increases. Ignored ones use up an id too."""
     for index in range(orders.count):
@@ -132,7 +132,7 @@ def explode_bombs(board: Record) -> None:
             remove_bomb(board, index)
 
 
-@lean
+@shared
 def resolve(board: Record) -> None:
     """The rest of a turn, after the orders."""
     board.turn += 1

@@ -9,7 +9,7 @@ from itertools import combinations, product
 import numpy as np
 
 from ..bits import lowest, popcount, set_of
-from ..jit import Record, lean
+from ..jit import Record, lean, shared
 from ..rng import Rng, below
 
 SIDE = 6
@@ -77,7 +77,7 @@ def empty_cells(state: Record) -> int:
     return BOARD & ~(state.stones[WHITE] | state.stones[BLACK])
 
 
-@lean
+@shared
 def play(state: Record, move: int) -> None:
     """Play a legal move. The board is judged only after the swap."""
     cell, swap = divmod(move, SWAPS)
@@ -97,7 +97,7 @@ def random_move(state: Record, rng: Rng) -> int:
     return SWAPS * lowest(cells) + swap
 
 
-@lean
+@shared
 def start(state: Record, rng: Rng, opening_moves: int) -> None:
     """Clear the board and play a random opening. Up to eight moves cannot end the game."""
     state.stones[WHITE] = state.stones[BLACK] = state.turn = 0

@@ -34,7 +34,7 @@ STARTING_ARMIES, FEWER_PER_SEAT = 50, 5
 LEAST_REINFORCEMENTS, TERRITORIES_PER_ARMY = 3, 3
 
 
-@lean
+@shared
 def start(state: Record, seats: int, rng: Rng) -> None:
     state.seats = seats
     state.phase = PRE_ASSIGN
@@ -62,7 +62,7 @@ def score(state: Record, seat: int) -> float:
     return 1.0 if seat == state.mover else 0.0
 
 
-@lean
+@shared
 def luck_of(state: Record, action: Action, rng: Rng) -> int:
     """What chance adds to an action: the attacker's losses, the card drawn, or nothing."""
     source, target, _ = action

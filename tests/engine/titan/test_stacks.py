@@ -17,5 +17,6 @@ def test_a_stack_behaves_as_a_multiset(first, second):
     assert stacks.unstack(both) == sorted(first + second)
     assert stacks.height(both) == len(first + second)
     assert stacks.kinds_in(both) == bits.set_of(first + second)
+    assert all(stacks.count(both, k) == (first + second).count(k) for k in range(1, KIND_COUNT))
     left = Counter(first) - Counter(second)
     assert stacks.unstack(stacks.without(one, other)) == sorted(left.elements())
