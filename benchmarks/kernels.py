@@ -31,7 +31,7 @@ SELF_PLAY = [
     ("risk", "default", 60),
     ("titan", "default", 10),
 ]
-TURNS = 40
+TURNS, COLD_TURNS = 80, 2
 UNSAMPLED_ID = 3
 
 
@@ -102,11 +102,11 @@ def speed(older, games, folder):
 
 
 def compare_cold(title, measure, older, games):
-    """Today's code goes before and after the older, so that a steady drift cancels out."""
+    """Today's code goes before and after each turn of the older, so that a drift cancels out."""
     header("Game", f"Older, {title}", f"Today, {title}", "Ratio")
     for name in games:
-        before, old, after = (measure(checkout, name) for checkout in (TODAY, older, TODAY))
-        new = (before + after) / 2
+        seconds = [measure(checkout, name) for checkout in (TODAY, *(older, TODAY) * COLD_TURNS)]
+        old, new = statistics.mean(seconds[1::2]), statistics.mean(seconds[::2])
         row(name.title(), f"{old:.1f}", f"{new:.1f}", f"×{new / old:.2f}")
 
 

@@ -25,7 +25,7 @@ from tiltyard.engine.risk import board
 from tiltyard.engine.risk.board import TERRITORIES
 from tiltyard.engine.risk.state import ATTACK, STATE
 
-GAMES, ARMIES, DEPTH, TURNS = 10, 12.0, 4, 100
+GAMES, ARMIES, DEPTH, TURNS = 3, 12.0, 4, 400
 # Fused multiplication and addition would round otherwise than Numba does.
 COMPILER = ["cc", "-O3", "-march=native", "-ffp-contract=off", "-shared", "-fPIC"]
 C_TYPES = {"int64": "int64_t", "float64": "double", "uint8": "uint8_t", "int8": "int8_t"}
