@@ -1,4 +1,4 @@
-"""Numba's `njit`, with a cache that notices edits to other files."""
+"""Numba's `njit`, with a faster compiler and a cache that notices edits to other files."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
@@ -35,8 +35,8 @@ def compiled(function: F) -> F:
 def lean(function: F) -> F:
     """Compile a function that allocates nothing, and so does without reference counts.
 
-    Only a constant index may be negative, as in `items[-1]`. `NUMBA_BOUNDSCHECK=1` with an empty
-    cache checks that. It can have no comprehension and no inner function.
+    Only a constant index may be negative, as in `items[-1]`. `NUMBA_BOUNDSCHECK=1` checks that.
+    The function can have no comprehension and no inner function.
     """
     return _compile(function, _nrt=False)
 

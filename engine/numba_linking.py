@@ -12,27 +12,34 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.environment import lookup_environment
 
 
+class SharedCode(NamedTuple):
+    """A `shared` function and all that it calls, optimised."""
+
+    object_file: bytes
+    bitcode: bytes
+
+
 class Code(NamedTuple):
     """A function and all that it calls, in a form that can be stored."""
 
     # The modules, as an ordered set in which callees come first.
     bitcode: dict[bytes, None]
-    # By symbol: the object files of the shared functions.
-    objects: dict[str, bytes]
+    # By symbol: the shared functions, which the modules only declare.
+    shared: dict[str, SharedCode]
     # By symbol: the Python objects that a function needs, as it does for `print`.
     environments: dict[str, Any]
 
     def add(self, callee: "Code") -> None:
         self.bitcode.update(callee.bitcode)
-        self.objects.update(callee.objects)
+        self.shared.update(callee.shared)
         self.environments.update(callee.environments)
 
     def load_objects(self, codegen: Any) -> None:
         engine = codegen._engine
-        for symbol, content in self.objects.items():
+        for symbol, shared in self.shared.items():
             if not engine.is_symbol_defined(symbol):
                 engine._defined_symbols.add(symbol)
-                engine._ee.add_object_file(llvm.ObjectFileRef.from_data(content))
+                engine._ee.add_object_file(llvm.ObjectFileRef.from_data(shared.object_file))
 
     def set_environments(self, codegen: Any) -> None:
         for symbol, environment in self.environments.items():
@@ -49,7 +56,7 @@ class Part(JITCodeLibrary):
 
     def finalize(self) -> None:
         self._gather_callees()
-        # Two callers may each bring a copy of it, if different processes compiled them.
+        # The linker then takes a function only if it is called, and only once.
         _set_linkage(self._final_module, "linkonce_odr")
         self.code.bitcode[self._final_module.as_bitcode()] = None
         self._finalized = True
@@ -75,6 +82,7 @@ class Part(JITCodeLibrary):
         builder.getModulePassManager().run(self._final_module, builder)
 
     def _gather_callees(self) -> None:
+        """Add to `code` that of the callees, whether they are ours or Numba's."""
         self._finalize_dynamic_globals()
         for variable in self._final_module.global_variables:
             if environment := lookup_environment(variable.name):
@@ -88,7 +96,7 @@ class Part(JITCodeLibrary):
         self._linking_libraries = []
 
     def _link_callees(self) -> set[str]:
-        """Gives the symbols of its own functions."""
+        """Link all callees into this module. Gives the symbols that it defined before."""
         self._gather_callees()
         own = {f.name for f in self._final_module.functions if not f.is_declaration}
         for bitcode in reversed(self.code.bitcode):  # the linker drops what nothing calls yet
@@ -99,10 +107,9 @@ class Part(JITCodeLibrary):
         return own
 
     def _get_module_for_linking(self) -> Any:
-        """For a caller that plain `numba.njit` compiles."""
-        self.code.load_objects(self._codegen)
+        """All the code, for a caller that plain `numba.njit` compiles and may cache."""
         module = llvm.parse_assembly(str(self._codegen._create_empty_module(self.name)))
-        for bitcode in self.code.bitcode:
+        for bitcode in (*self.code.bitcode, *(each.bitcode for each in self.code.shared.values())):
             callee = llvm.parse_bitcode(bitcode)
             _set_linkage(callee, "weak_odr")
             module.link_in(callee)
@@ -115,7 +122,9 @@ class SharedPart(Part):
     def finalize(self) -> None:
         (symbol,) = self._link_callees()
         self._optimize_final_module()
-        self.code.objects[symbol] = self._codegen._tm.emit_object(self._final_module)
+        bitcode = self._final_module.as_bitcode()
+        object_file = self._codegen._tm.emit_object(self._final_module)
+        self.code.shared[symbol] = SharedCode(object_file, bitcode)
         self._finalized = True
 
 

@@ -10,6 +10,9 @@ from numba.np import arrayobj
 class LeanLowering(lowering.Lower):
     """Keeps no reference counts, and takes an index that is a variable to be 0 or more."""
 
+    # With debug information, Numba would look for every variable in memory. See `storevar`.
+    _disable_sroa_like_opt: Any = False
+
     def emit_environment_object(self) -> None:
         """Whatever reads the environment declares it, so most functions have none."""
 
@@ -17,7 +20,7 @@ class LeanLowering(lowering.Lower):
         return cgutils.alloca_once(self.builder, self.context.get_value_type(type), name=name)
 
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
-        """There is no old value to release."""
+        """There is no old value to release. A variable that is set only once needs no memory."""
         if name in self._singly_assigned_vars:
             self._blk_local_varmap[name] = value
         else:
@@ -31,7 +34,7 @@ class LeanLowering(lowering.Lower):
         return super().lower_expr(resty, expr)
 
     def _nested_array(self, array: Any, record_var: Any, offset: int) -> Any:
-        """All is constant but its address, so it takes two instructions, for Numba's thirty."""
+        """An array in a record. Only its address varies, which saves some thirty instructions."""
         model = self.context.data_model_manager[array]
         known = {
             "nitems": array.nitems,

@@ -1,81 +1,29 @@
-"""Our compiled functions as Numba sees them, and their cache.
+"""Our compiled functions as Numba sees them.
 
-This and the other `numba_*.py` hold every change that Tiltyard makes to Numba's private parts.
-`jit.py` imports them only under a release on which they were tested. Under any other, the games are
-compiled anew by each process. `tests/engine/test_numba_patches.py` names the symbols.
+The files `numba_*.py` hold every change that Tiltyard makes to Numba's private parts. The changes
+apply to our own functions only, which go through these steps:
+
+1. `numba_pipeline.py` has Numba infer a function's types, and `numba_lowering.py` write LLVM code.
+2. `numba_linking.py` keeps that code as a `Part`. When Python calls a function, its part and those
+   of its callees are linked into a `Program`, which LLVM optimises and makes machine code of.
+3. `numba_cache.py` stores both parts and programs.
+
+`jit.py` imports these files only under a release on which they were tested. Under any other, plain
+Numba compiles the games anew in each process. `test_numba_patches.py` names the private symbols.
 """
 
 import functools
-import inspect
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from numba import types
-from numba.core import caching, compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.environment import Environment
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime.nrt import rtsys
 
-from .numba_linking import Part, Program
-from .numba_pipeline import Pipeline, SharedPipeline, hurried
-from .sources import cache_folder, revision
-
-
-class _Locator(caching.UserWideCacheLocator):
-    """Keys the cache by the sources' contents, so every copy of one release shares it."""
-
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        super().__init__(function, file)
-        folder = Path(inspect.getfile(function)).resolve().parent
-        self._cache_path = str(cache_folder() / "compiled" / f"{folder.name}-{revision(folder)}")
-
-
-class _CacheImpl(caching.CompileResultCacheImpl):
-    """Stores a `Program` together with the shared functions that it calls."""
-
-    _locator_classes = [_Locator]  # noqa: RUF012 - Numba's own attribute
-
-    def reduce(self, cres: Any) -> Any:
-        return cres.library.code, super().reduce(cres)
-
-    def rebuild(self, target_context: Any, payload: Any) -> Any:
-        code, program = payload
-        code.load_objects(target_context.codegen())
-        result = super().rebuild(target_context, program)
-        code.set_environments(target_context.codegen())
-        return result
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _CacheImpl
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first import all that it can compile, a third of a process's start-up."""
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
-
-
-class _PartCacheImpl(_CacheImpl):
-    """Stores a `Part`, so that a new caller need not compile it again."""
-
-    def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return super().get_filename_base(f"{fullname}.part", abiflags)
-
-    def reduce(self, cres: Any) -> Any:
-        cres.fndesc.typemap = cres.fndesc.calltypes = None
-        return cres.fndesc, cres.signature, cres.library.code
-
-    def rebuild(self, target_context: Any, payload: Any) -> Any:
-        fndesc, signature, code = payload
-        library = Part(target_context.codegen(), fndesc.qualname, code)
-        return compiler.compile_result(fndesc=fndesc, signature=signature, library=library)
-
-
-class _PartCache(_Cache):
-    _impl_class = _PartCacheImpl
+from .numba_cache import PartCache, ProgramCache
+from .numba_linking import Program
+from .numba_pipeline import Pipeline, SharedPipeline, patched_compiler
 
 
 class _Callee(CPUDispatcher):
@@ -89,12 +37,13 @@ class _Callee(CPUDispatcher):
         return super().get_call_template(tuple(map(_widen, args)) if self.widens else args, kws)
 
     def compile(self, sig: Any) -> Any:
-        """Gives the result, which Python cannot call. `sig` is the types of the arguments."""
+        """Compile a `Part` for these types of arguments, or load it from the cache."""
         with global_compiler_lock, self._compiling_counter:
             if sig not in self.overloads:
                 part = self._cache.load_overload(sig, self.targetctx)
                 if part is None:
-                    part = self._compiler.compile(sig, None)
+                    with patched_compiler():
+                        part = self._compiler.compile(sig, None)
                     self._cache.save_overload(sig, part)
                 # Numba finds the code of a call by its entry point. A library stands in for that.
                 self.targetctx.insert_user_function(part.library, part.fndesc, [part.library])
@@ -103,17 +52,14 @@ class _Callee(CPUDispatcher):
 
 
 class _Linker:
-    """Takes the place of a dispatcher's compiler, and puts a wrapper for Python round a part."""
+    """Takes the place of a dispatcher's compiler, and makes a `Program` of a function's `Part`."""
 
     def __init__(self, function: "Function") -> None:
         self._function = function
         self.fold_argument_types = function._compiler.fold_argument_types
 
     def compile(self, args: Any, _return_type: Any) -> Any:
-        with hurried():
-            return self._wrap(self._function.callee.compile(tuple(args)))
-
-    def _wrap(self, part: Any) -> Any:
+        part = self._function.callee.compile(tuple(args))
         self._function.typingctx.refresh()
         self._function.targetctx.refresh()
         counts_references = self._function.targetoptions.get("_nrt", True)
@@ -143,13 +89,22 @@ class Function(CPUDispatcher):
 
     def __init__(self, function: Any, options: dict[str, Any], widens: bool, shares: bool) -> None:
         super().__init__(function, targetoptions=options | {"nopython": True})
-        self._cache, self._compiler = _Cache(function), _Linker(self)
-        self._widens, self._pipeline = widens, SharedPipeline if shares else Pipeline
+        self._cache, self._compiler = ProgramCache(function), _Linker(self)
+        self._widens, self._shares = widens, shares
+
+    def _reduce_states(self) -> dict[str, Any]:
+        return {"arguments": (self.py_func, self.targetoptions, self._widens, self._shares)}
+
+    @classmethod
+    def _rebuild(cls, arguments: Any) -> "Function":  # pyright: ignore[reportIncompatibleMethodOverride]
+        """Unpickles what `_reduce_states` gave."""
+        return cls(*arguments)
 
     @functools.cached_property
     def callee(self) -> _Callee:
-        callee = _Callee(self.py_func, {}, self.targetoptions, self._pipeline)
-        callee._cache, callee.widens = _PartCache(self.py_func), self._widens
+        pipeline = SharedPipeline if self._shares else Pipeline
+        callee = _Callee(self.py_func, {}, self.targetoptions, pipeline)
+        callee._cache, callee.widens = PartCache(self.py_func), self._widens
         return callee
 
     @property

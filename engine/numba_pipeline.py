@@ -1,18 +1,21 @@
 """The steps by which Numba compiles one of our functions."""
 
 import gc
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from numba import types
 from numba.core import compiler, compiler_machinery, targetconfig, typed_passes, untyped_passes
+from numba.core.bytecode import FunctionIdentity
 
 from .numba_linking import Part, SharedPart
 from .numba_lowering import LeanLowering
 
 _OBJECTS_PER_COLLECTION = 50_000
-_ANSWERS: dict[Any, Any] = {}
+# By function and types of arguments: the signature that Numba chose, and its implementation.
+_CALL_TYPES: dict[Any, Any] = {}
 
 
 class _Lower(typed_passes.NativeLowering):
@@ -35,7 +38,7 @@ _LEAN_STEPS = (
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
 class _LeanSteps(compiler_machinery.LoweringPass):
-    """One step to Numba, which spells out the types of the arguments anew for each."""
+    """Runs the steps as one, because Numba formats the types of all arguments before each step."""
 
     _name = "lean_steps"
 
@@ -72,16 +75,18 @@ class SharedPipeline(Pipeline):
 
 
 @contextmanager
-def hurried() -> Iterator[None]:
-    """While Numba compiles for us, it remembers the types of calls, and collects less often."""
-    thresholds, resolve = gc.get_threshold(), types.Function.get_call_type
-    gc.set_threshold(max(thresholds[0], _OBJECTS_PER_COLLECTION))
+def patched_compiler() -> Iterator[None]:
+    """Change Numba while it compiles one of our functions. The caller holds the compiler's lock."""
+    before = gc.get_threshold(), types.Function.get_call_type, FunctionIdentity._unique_ids
+    gc.set_threshold(max(before[0][0], _OBJECTS_PER_COLLECTION))
     types.Function.get_call_type = _remembered_call_type
+    # Numba numbers symbols from 1 in each process, and the cache mixes those of many processes.
+    FunctionIdentity._unique_ids = iter(lambda: secrets.randbits(48), None)
     try:
         yield
     finally:
+        thresholds, types.Function.get_call_type, FunctionIdentity._unique_ids = before
         gc.set_threshold(*thresholds)
-        types.Function.get_call_type = resolve
 
 
 def _remembered_call_type(self: Any, context: Any, args: Any, kws: Any) -> Any:
@@ -90,8 +95,8 @@ def _remembered_call_type(self: Any, context: Any, args: Any, kws: Any) -> Any:
     if kws or flags is None or flags.nrt:
         return types.BaseFunction.get_call_type(self, context, args, kws)
     key = self, tuple(args)
-    if key not in _ANSWERS:
+    if key not in _CALL_TYPES:
         signature: Any = types.BaseFunction.get_call_type(self, context, args, kws)
-        _ANSWERS[key] = signature, self._impl_keys[signature.args]
-    signature, self._impl_keys[signature.args] = _ANSWERS[key]
+        _CALL_TYPES[key] = signature, self._impl_keys[signature.args]
+    signature, self._impl_keys[signature.args] = _CALL_TYPES[key]
     return signature

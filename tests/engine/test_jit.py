@@ -1,10 +1,13 @@
 """Our way of compiling gives what plain Python gives, from an empty cache and from a full one."""
 
 import os
+import pickle
 import subprocess
 import sys
 
 import pytest
+
+from tiltyard.engine.bits import has
 
 FUNCTIONS = """
 import numba
@@ -42,6 +45,11 @@ def fill(sheet, row):
     return sheet.cells[-1, 2] + sheet.pairs[1].right
 
 
+@shared
+def left_of(record):
+    return record.left
+
+
 @compiled
 def doubles(count):
     return np.array([double(number) for number in range(count)]).sum()
@@ -50,6 +58,16 @@ def doubles(count):
 @numba.njit
 def plain(exponent):
     return double(power_of_two(exponent))
+
+
+@numba.njit(cache=True)
+def plain_and_cached(exponent):
+    return power_of_two(exponent)
+
+
+@numba.njit
+def plain_item(items, index):
+    return double(items[index]) // index
 """
 CALLS = """
 from functions import *
@@ -85,6 +103,45 @@ def test_compiled_code_agrees_with_python_however_much_of_it_is_cached(run):
 
 
 @pytest.mark.slow
-def test_a_bounds_check_finds_an_index_that_is_negative_and_no_constant(run):
-    calls = "from functions import *; fill(blank(SHEET), -1)"
-    assert "IndexError" in run(calls, NUMBA_BOUNDSCHECK="1").stderr
+def test_numbas_checks_apply_though_the_cache_has_code_without_them(run):
+    calls = "from functions import *; fill(blank(SHEET), {})"
+    assert run(calls.format(1)).returncode == 0
+    assert "IndexError" in run(calls.format(-1), NUMBA_BOUNDSCHECK="1", NUMBA_DEBUGINFO="1").stderr
+
+
+@pytest.mark.slow
+def test_a_users_function_that_calls_ours_keeps_numbas_rules_and_numbas_cache(run):
+    calls = """
+from functions import *
+
+print(plain_and_cached(3), plain_item(np.arange(4), -1))
+plain_item(np.arange(4), 0)
+"""
+    first, second = run(calls), run("from functions import *; print(plain_and_cached(3))")
+    assert (first.stdout, second.stdout) == ("8 -6\n", "8\n")
+    assert "ZeroDivisionError" in first.stderr
+
+
+@pytest.mark.slow
+def test_what_two_processes_compiled_for_two_layouts_is_kept_apart(run, tmp_path):
+    def lefts(*layouts):
+        calls = f"""
+from functions import *
+
+for fields in {layouts}:
+    print(left_of(np.array([(1, 2)], layout(fields)).view(np.recarray)[0]), end="")
+"""
+        return run(calls).stdout
+
+    assert (lefts("left right"), lefts("right left")) == ("1", "2")
+    assert lefts("left right", "right left") == "12"
+    # Two processes that store at the same moment may both take the same file.
+    first, second = sorted(tmp_path.glob("cache/**/*left_of-*.nbc"))
+    first.write_bytes(second.read_bytes())
+    assert lefts("left right") == "1"
+
+
+def test_a_compiled_function_can_be_sent_to_another_process():
+    calls = "import pickle, sys; print(pickle.load(sys.stdin.buffer)(5, 2))"
+    output = subprocess.check_output([sys.executable, "-c", calls], input=pickle.dumps(has))
+    assert output == b"True\n"

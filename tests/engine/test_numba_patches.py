@@ -10,6 +10,9 @@ import pytest
 from tiltyard.engine import jit
 
 SYMBOLS = [
+    "numba.core.bytecode:FunctionIdentity._unique_ids",
+    "numba.core.caching:IndexDataCacheFile.load",
+    "numba.core.caching:FunctionCache._index_key",
     "numba.core.caching:UserWideCacheLocator.get_cache_path",
     "numba.core.caching:CompileResultCacheImpl._locator_classes",
     "numba.core.caching:FunctionCache._impl_class",
@@ -23,8 +26,10 @@ SYMBOLS = [
     "numba.core.codegen:JITCodeLibrary._verify_declare_only_symbols",
     "numba.core.codegen:JITCPUCodegen._pass_builder",
     "numba.core.dispatcher:Dispatcher._numba_type_",
+    "numba.core.dispatcher:Dispatcher._reduce_states",
     "numba.core.dispatcher:Dispatcher.get_call_template",
     "numba.core.environment:lookup_environment",
+    "numba.core.lowering:Lower._disable_sroa_like_opt",
     "numba.core.lowering:Lower._find_singly_assigned_variable",
     "numba.core.lowering:Lower.alloca",
     "numba.core.lowering:Lower.emit_environment_object",
