@@ -3,17 +3,26 @@
 import gc
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 from numba import types
-from numba.core import compiler, compiler_machinery, targetconfig, typed_passes, untyped_passes
+from numba.core import (
+    compiler,
+    compiler_machinery,
+    errors,
+    targetconfig,
+    typed_passes,
+    untyped_passes,
+)
 from numba.core.bytecode import FunctionIdentity
 
 from .numba_linking import Part, SharedPart
 from .numba_lowering import LeanLowering
 
 _OBJECTS_PER_COLLECTION = 50_000
+_NO_COLOURS = SimpleNamespace(**dict.fromkeys(errors._ColorScheme.__abstractmethods__, str))
 # By function and types of arguments: the signature that Numba chose, and its implementation.
 _CALL_TYPES: dict[Any, Any] = {}
 
@@ -77,16 +86,20 @@ class SharedPipeline(Pipeline):
 @contextmanager
 def patched_compiler() -> Iterator[None]:
     """Change Numba while it compiles one of our functions. The caller holds the compiler's lock."""
-    before = gc.get_threshold(), types.Function.get_call_type, FunctionIdentity._unique_ids
-    gc.set_threshold(max(before[0][0], _OBJECTS_PER_COLLECTION))
-    types.Function.get_call_type = _remembered_call_type
-    # Numba numbers symbols from 1 in each process, and the cache mixes those of many processes.
-    FunctionIdentity._unique_ids = iter(lambda: secrets.randbits(48), None)
-    try:
+    patches = [
+        (types.Function, "get_call_type", _remembered_call_type),
+        # Numba numbers symbols from 1 in each process, and the cache mixes those of many processes.
+        (FunctionIdentity, "_unique_ids", iter(lambda: secrets.randbits(48), None)),
+        # It sets up the terminal's colours for each error, though it catches nearly all of them.
+        (errors, "_termcolor_inst", _NO_COLOURS),
+    ]
+    with ExitStack() as undo:
+        for owner, name, value in patches:
+            undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        undo.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(max(gc.get_threshold()[0], _OBJECTS_PER_COLLECTION))
         yield
-    finally:
-        thresholds, types.Function.get_call_type, FunctionIdentity._unique_ids = before
-        gc.set_threshold(*thresholds)
 
 
 def _remembered_call_type(self: Any, context: Any, args: Any, kws: Any) -> Any:
