@@ -7,6 +7,7 @@ The machine's speed drifts, so the two checkouts take turns. They must play the 
 """
 
 import argparse
+import compileall
 import importlib
 import os
 import statistics
@@ -40,6 +41,12 @@ def import_path(checkout, folder):
     path = Path(tempfile.mkdtemp(dir=folder))
     (path / "tiltyard").symlink_to(checkout)
     return str(path)
+
+
+def write_bytecode(checkout):
+    """As an installer does. Under PYTHONDONTWRITEBYTECODE, each process would parse the sources."""
+    for package in checkout.glob("*/__init__.py"):
+        compileall.compile_dir(package.parent, quiet=1)
 
 
 def enter(path, cache):
@@ -141,6 +148,8 @@ def main():
         parser.error(f"choose parts from: {', '.join(parts)}")
     if not (given.older / "engine").is_dir():
         parser.error(f"{given.older} is not a checkout of Tiltyard")
+    for checkout in (given.older, TODAY):
+        write_bytecode(checkout)
     for name in given.parts or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](given.older.resolve(), given.games, folder)

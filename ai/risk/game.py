@@ -52,8 +52,8 @@ class Risk(BuiltinGame):
     clock = Clock(first_turn=TEN_MINUTES, turn=TEN_MINUTES, game=TEN_MINUTES)
 
     def prepare(self, folder: Path) -> None:
-        """Random bots would take ten times as many moves."""
-        self.play(self.batch([("default", {})] * self.min_seats, seeds=[0]))
+        """One action compiles all that a whole game needs."""
+        self.play(self.batch([("default", {})] * self.min_seats, [0], {"max_actions": 1}))
 
     def run_kernel(self, batch: Batch, results: Results) -> None:
         from .kernel import play_batch
