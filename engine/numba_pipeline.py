@@ -22,12 +22,16 @@ from .numba_linking import Part, SharedPart
 from .numba_lowering import LeanLowering
 
 _OBJECTS_PER_COLLECTION = 50_000
-_NO_COLOURS = SimpleNamespace(**dict.fromkeys(errors._ColorScheme.__abstractmethods__, str))
+_NO_COLOURS = SimpleNamespace(
+    code=str, errmsg=str, filename=str, highlight=str, indicate=str, reset=str
+)
 # By function and types of arguments: the signature that Numba chose, and its implementation.
 _CALL_TYPES: dict[Any, Any] = {}
 
 
 class _Lower(typed_passes.NativeLowering):
+    """The step that writes LLVM code, by way of `LeanLowering`."""
+
     lowering_class: Any = LeanLowering
 
 

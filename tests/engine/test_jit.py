@@ -1,13 +1,17 @@
 """Our way of compiling gives what plain Python gives, from an empty cache and from a full one."""
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
 
+import numba
 import pytest
+from numba.core import bytecode, errors
 
 from tiltyard.engine.bits import has
+from tiltyard.engine.jit import lean
 
 FUNCTIONS = """
 import numba
@@ -139,6 +143,19 @@ for fields in {layouts}:
     first, second = sorted(tmp_path.glob("cache/**/*left_of-*.nbc"))
     first.write_bytes(second.read_bytes())
     assert lefts("left right") == "1"
+
+
+def test_a_mistake_is_reported_with_its_line_and_leaves_numba_as_it_was(tmp_path, monkeypatch):
+    monkeypatch.setenv("TILTYARD_CACHE", str(tmp_path))
+
+    def patched():
+        numbering = bytecode.FunctionIdentity._unique_ids
+        return gc.get_threshold(), numba.types.Function.get_call_type, numbering, errors.termcolor()
+
+    before = patched()
+    with pytest.raises(errors.TypingError, match=r"(?s)Unknown attribute 'left'.*number\.left"):
+        lean(lambda number: number.left)(1)
+    assert patched() == before
 
 
 def test_a_compiled_function_can_be_sent_to_another_process():

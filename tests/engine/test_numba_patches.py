@@ -29,7 +29,7 @@ SYMBOLS = [
     "numba.core.dispatcher:Dispatcher._reduce_states",
     "numba.core.dispatcher:Dispatcher.get_call_template",
     "numba.core.environment:lookup_environment",
-    "numba.core.errors:_ColorScheme",
+    "numba.core.errors:termcolor",
     "numba.core.lowering:Lower._disable_sroa_like_opt",
     "numba.core.lowering:Lower._find_singly_assigned_variable",
     "numba.core.lowering:Lower.alloca",
