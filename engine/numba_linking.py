@@ -4,7 +4,6 @@ Numba optimises each function and makes machine code of it, and does both again 
 and in every caller's caller. Here a function stays LLVM bitcode until Python calls it or a caller.
 """
 
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from llvmlite import binding as llvm
@@ -57,7 +56,8 @@ class Part(JITCodeLibrary):
     def finalize(self) -> None:
         self._gather_callees()
         # The linker then takes a function only if it is called, and only once.
-        _set_linkage(self._final_module, "linkonce_odr")
+        for function in _exported(self._final_module):
+            function.linkage = "linkonce_odr"
         self.code.bitcode[self._final_module.as_bitcode()] = None
         self._finalized = True
 
@@ -103,7 +103,10 @@ class Part(JITCodeLibrary):
             self._final_module.link_in(llvm.parse_bitcode(bitcode))
         self.code.bitcode.clear()
         # LLVM may then change how a function is called, and drop one that it has inlined.
-        _set_linkage(self._final_module, "internal", but=own)
+        # It needs a new name, because the JIT would hand it to any later code that uses the old.
+        for function in _exported(self._final_module):
+            if function.name not in own:
+                function.linkage, function.name = "internal", f"{function.name}.internal"
         return own
 
     def _get_module_for_linking(self) -> Any:
@@ -111,7 +114,8 @@ class Part(JITCodeLibrary):
         module = llvm.parse_assembly(str(self._codegen._create_empty_module(self.name)))
         for bitcode in (*self.code.bitcode, *(each.bitcode for each in self.code.shared.values())):
             callee = llvm.parse_bitcode(bitcode)
-            _set_linkage(callee, "weak_odr")
+            for function in _exported(callee):
+                function.linkage = "weak_odr"
             module.link_in(callee)
         return module
 
@@ -143,8 +147,7 @@ class Program(Part):
     _get_module_for_linking = JITCodeLibrary._get_module_for_linking
 
 
-def _set_linkage(module: Any, linkage: str, but: Collection[str] = ()) -> None:
-    for function in module.functions:
-        is_private = function.linkage in (llvm.Linkage.internal, llvm.Linkage.private)
-        if not (function.is_declaration or is_private or function.name in but):
-            function.linkage = linkage
+def _exported(module: Any) -> list[Any]:
+    """The functions that a module defines, and that other modules can call."""
+    hidden = llvm.Linkage.internal, llvm.Linkage.private
+    return [f for f in module.functions if not f.is_declaration and f.linkage not in hidden]

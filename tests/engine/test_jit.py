@@ -49,6 +49,12 @@ def fill(sheet, row):
     return sheet.cells[-1, 2] + sheet.pairs[1].right
 
 
+@routine
+def fibonacci(unused, number):
+    # LLVM cannot inline this, and drops the first argument where it knows every caller.
+    return number if number < 2 else fibonacci(unused, number - 1) + fibonacci(unused, number - 2)
+
+
 @shared
 def left_of(record):
     return record.left
@@ -67,6 +73,11 @@ def plain(exponent):
 @numba.njit(cache=True)
 def plain_and_cached(exponent):
     return power_of_two(exponent)
+
+
+@numba.njit
+def plain_fibonacci(number):
+    return fibonacci(0, number)
 
 
 @numba.njit
@@ -124,6 +135,12 @@ plain_item(np.arange(4), 0)
     first, second = run(calls), run("from functions import *; print(plain_and_cached(3))")
     assert (first.stdout, second.stdout) == ("8 -6\n", "8\n")
     assert "ZeroDivisionError" in first.stderr
+
+
+@pytest.mark.slow
+def test_a_users_function_does_not_call_the_copy_that_was_optimised_for_ours(run):
+    calls = "from functions import *; print(fibonacci(0, 20), plain_fibonacci(20))"
+    assert run(calls).stdout == "6765 6765\n"
 
 
 @pytest.mark.slow
