@@ -1,7 +1,7 @@
 """What each action does. An action must come from the menu: nothing is checked here."""
 
 from ..bits import popcount
-from ..jit import Record, lean
+from ..jit import Record, lean, shared
 from ..rng import Rng
 from .board import BONUS, TERRITORIES, WORLD, covers
 from .cards import (
@@ -34,7 +34,7 @@ STARTING_ARMIES, FEWER_PER_SEAT = 50, 5
 LEAST_REINFORCEMENTS, TERRITORIES_PER_ARMY = 3, 3
 
 
-@lean
+@shared
 def start(state: Record, seats: int, rng: Rng) -> None:
     state.seats = seats
     state.phase = PRE_ASSIGN
@@ -62,7 +62,7 @@ def score(state: Record, seat: int) -> float:
     return 1.0 if seat == state.mover else 0.0
 
 
-@lean
+@shared
 def luck_of(state: Record, action: Action, rng: Rng) -> int:
     """What chance adds to an action: the attacker's losses, the card drawn, or nothing."""
     source, target, _ = action
@@ -74,7 +74,7 @@ def luck_of(state: Record, action: Action, rng: Rng) -> int:
     return roll(rng, attack, defence)
 
 
-@lean
+@shared
 def act(state: Record, action: Action, luck: int) -> None:
     first, second, _ = action
     state.actions += 1
