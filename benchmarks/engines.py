@@ -146,16 +146,16 @@ def tuning(folder):
 
 
 def clock(folder):
-    header("1+0.01, 1,000 games", "losses on time", "moves excused", "µs a ply")
-    *runners, out = both(folder, 1000, EPD, {"tc": "1+0.01"}, **FISHTEST)
-    [(excused,)] = (
-        connect(out).sql("SELECT count(*) FROM notes WHERE key = 'excused_ms'").fetchall()
-    )
-    for name, (path, seconds), spared in zip(
-        ("fastchess", "Tiltyard"), runners, ("", str(excused)), strict=True
-    ):
-        losses = path.read_text().count('"time forfeit"')
-        row(name, str(losses), spared, f"{cost(path, seconds)[0]:.0f}")
+    header("limit", "games", "runner", "losses on time", "moves excused", "µs a ply")
+    for limit, games in ("1+0.01", 100), ("0.2+0.002", 300):
+        *runners, out = both(folder, games, EPD, {"tc": limit}, **FISHTEST)
+        query = "SELECT count(*) FROM notes WHERE key = 'excused_ms'"
+        [(excused,)] = connect(out).sql(query).fetchall()
+        for name, (path, seconds), spared in zip(
+            ("fastchess", "Tiltyard"), runners, ("", str(excused)), strict=True
+        ):
+            losses = path.read_text().count('"time forfeit"')
+            row(limit, str(games), name, str(losses), spared, f"{cost(path, seconds)[0]:.0f}")
 
 
 if __name__ == "__main__":

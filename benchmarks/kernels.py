@@ -20,7 +20,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from command import header, row, run
+from command import header, import_path, row, run
 
 TODAY = Path(__file__).resolve().parent.parent
 GAMES = ("ghost", "pentago", "risk", "titan", "obelisk")
@@ -34,13 +34,6 @@ SELF_PLAY = [
 ]
 TURNS, COLD_TURNS = 80, 2
 UNSAMPLED_ID = 3
-
-
-def import_path(checkout, folder):
-    """A new folder in which `tiltyard` is that checkout."""
-    path = Path(tempfile.mkdtemp(dir=folder))
-    (path / "tiltyard").symlink_to(checkout)
-    return str(path)
 
 
 def write_bytecode(checkout):

@@ -13,7 +13,7 @@ from pathlib import Path
 from command import header, import_path, row, run
 
 HERE = Path(__file__).resolve().parent
-GAMES = {"bot.py": 600, "Bot.java": 150, "bot.js": 100}
+GAMES = {"bot.py": 600, "Bot.java": 200, "bot.js": 100}
 
 
 def rate(folder, checkout, bot):
