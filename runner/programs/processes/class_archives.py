@@ -17,7 +17,8 @@ MOST_ARCHIVES = 16  # of about 10 MB each
 PATIENCE_SECONDS = 60
 
 _CLASS_PATH_FLAGS = ("-cp", "-classpath", "--class-path", "-jar")
-_OWN_SHARING = re.compile(r"-Xshare|-XX:.*(Shared|AOT|Archive)|@")
+# Flags about sharing, those with which it is restricted, and files of further flags.
+_OWN_SHARING = re.compile(r"-Xshare|-XX:.*(Shared|AOT|Archive)|-javaagent|-Xbootclasspath|@")
 # Java would warn of an archive that does not fit on stdout, which is for answers.
 _QUIET = "-Xlog:disable"
 
