@@ -49,6 +49,7 @@ def test_under_a_score_no_page_speaks_of_elo(page, serve, shared_ray, tmp_path, 
     (better := tmp_path / "better.json").write_text(json.dumps({"genes": {"x": 3}}))
     players = [] if kind == "train" else ["default", str(better), "twin=default"]
     keys = {"players": 1, "genes": {"x": 1.0}, "games": 900, "out": tmp_path / "run", "workers": 1}
+    keys["unseen_failures"] = 0  # or a race would end before `compare` could rule them out
     getattr(api, kind)(f"{game}:play", *players, **keys)
     url = serve(tmp_path)
     for tab in "", "/compare":
