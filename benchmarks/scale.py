@@ -129,7 +129,7 @@ def thousands(folder):
 def ghost(folder):
     """Ghost has cycles, so `auto` goes on to answer a field."""
     with mock.patch.object(Survey, "cyclic", lambda _: True):
-        fleet(folder, "300 cores, Ghost `quick`", 300, 0.0004, minutes=5)
+        fleet(folder, "120 cores, Ghost `quick`", 120, 0.00016, minutes=5)
 
 
 def optimizers(folder):

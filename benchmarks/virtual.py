@@ -76,9 +76,11 @@ class Actor:
             seconds += costs.block * drawn / size
         origin = Origin(work.round, work.phase, "", ("end",))
         at = 2 * int(cluster.rng.integers(len(cluster.games) // 2 - len(work)))
-        played = Played(
-            origin, work.first_pair, 2, cluster.games[at : at + games].tobytes(), [], {}
-        )
+        records = cluster.games[at : at + games].copy()
+        records["seed"] = work.first_pair + np.arange(games) // 2
+        # Or a match would end early, as all its games seem to repeat.
+        records["fingerprint"] = cluster.rng.integers(2**63, size=games)
+        played = Played(origin, work.first_pair, 2, records.tobytes(), [], {})
         cluster.playing[work.first_pair] = playing
         return self._queued(seconds + costs.batch, Answer(played, seconds))
 

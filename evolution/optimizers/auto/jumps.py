@@ -27,6 +27,8 @@ MOST_ONWARD, FIRST_ONWARD_RATE = 8, 2
 # The centre follows when the chance of a gain is this high. On a plateau, a long step that is no
 # gain seldom harms.
 SURE, SURE_ON_PLATEAUS = 0.9, 0.5
+# But a step that ruins a bot can win its first few duels, so that needs this many.
+FEWEST_TRIES_ON_PLATEAUS = 16
 
 
 class Jumps(Stored):
@@ -89,7 +91,8 @@ class Jumps(Stored):
         """The centre after the best jump of each gene that is clearly a gain."""
         odds, targets, moved = self._odds(), self.targets(centre, width), centre.copy()
         worths = odds @ WORTHS
-        sure = np.where(on_plateaus & ~self._is_choice, SURE_ON_PLATEAUS, SURE)
+        sure = np.where(self._counts < FEWEST_TRIES_ON_PLATEAUS, 1, SURE_ON_PLATEAUS)
+        sure = np.where(on_plateaus & ~self._is_choice, sure, SURE)
         is_gain = (odds @ (WORTHS > 0) > sure) & (worths > 0) & self._is_open(centre, width)
         for gene in np.unique(self.genes[is_gain]):
             own = np.flatnonzero(self.genes == gene)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tiltyard.evolution.optimizers.auto.calibration import FIRST_WIDTH
+from tiltyard.evolution.optimizers.auto.jumps import Jumps
 from tiltyard.evolution.optimizers.auto.plateaus import Plateaus
 from tiltyard.evolution.optimizers.auto.slopes import Slopes
 
@@ -124,3 +125,11 @@ def test_repeats_show_plateaus_where_other_ties_show_that_margins_tell():
     assert not searches([99], (1, 1, 50), (0, 0.5, 47), (0, 0, 3)), "as few as by chance"
     assert not searches([99], (1, 1, 50), (0, 0, 50)), "the game gives no margins"
     assert not searches([99], (1, 1, 50), (0, 0.5, 50), (np.nan, 0, 50)), "void duels"
+
+
+@pytest.mark.parametrize(("wins", "follows"), [(3, False), (16, True)])
+def test_a_few_lucky_duels_take_no_long_step_on_a_plateau(tuning, wins, follows):
+    space = tuning("auto", [UNIT], None, (1000, 10, 3)).space
+    jumps, upwards = Jumps(space), np.array([[0] * wins, range(wins), [1] * wins])
+    jumps.learn(upwards, np.array([True]), np.full(wins, 2.0))
+    assert (jumps.followed(space.start, FIRST_WIDTH, on_plateaus=True) > 0.5) == follows
