@@ -27,9 +27,9 @@ def play(players, seeds, steep):
 GENES = 28
 
 
-def free_game(folder, count=GENES):
+def free_game(folder):
     (folder / "free.py").write_text(FREE_GAME)
-    genes = "".join(f"g{number} = 1.0\n" for number in range(count))
+    genes = "".join(f"g{number} = 1.0\n" for number in range(GENES))
     keys = 'game = "free.py:play"\nbatch = true\noptions.steep = 0'
     (folder / "free.toml").write_text(f"{keys}\n[genes]\n{genes}")
     return folder / "free.toml"
@@ -91,7 +91,9 @@ def league(folder, games=1_000_000):
 
 
 def wide(folder, genes=10_000, games=40_000):
-    trained = run(folder, "train", free_game(folder, genes), "--games", games, "--workers", 1)
+    with (game := free_game(folder)).open("a") as file:
+        file.write(f"table = {{ default = 1.0, min = 0, max = 2, shape = [{genes - GENES}] }}\n")
+    trained = run(folder, "train", game, "--games", games, "--workers", 1)
     report = measured(psutil.Popen([*TILTYARD, "report", trained["run"]], stdout=DEVNULL))
     header("The report of a training", "Seconds", "Peak MiB")
     row(f"{genes:,} genes, {games:,} games", f"{report['seconds']:.1f}", f"{report['peak']:.0f}")

@@ -65,18 +65,19 @@ def both(folder, games, name, limit, **rules):
 
 
 def runner_cpu(command, folder):
-    """Seconds of every process but the engines: while those are alive, and in all."""
+    """Seconds of every process but the engines: while all workers play, and in all."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     root, used, marks = psutil.Popen(list(map(str, command)), cwd=folder, **quiet), {}, []
     while root.poll() is None:
-        is_playing = False
+        engines = 0
         for process in [root, *root.children(recursive=True)]:
             with contextlib.suppress(psutil.Error):
                 if process.name() == "stockfish":
-                    is_playing = True
+                    engines += 1
                 else:
                     used[process.pid] = sum(process.cpu_times()[:2])
-        marks += [sum(used.values())] * is_playing
+        if engines >= 2 * WORKERS:  # a trial game has fewer, and Ray's start comes after it
+            marks.append(sum(used.values()))
         time.sleep(0.5)
     assert root.returncode == 0, command
     return marks[-1] - marks[0], sum(used.values())
