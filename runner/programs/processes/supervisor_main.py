@@ -124,7 +124,7 @@ class Programs:
 
 def kill_orphans(spared: set[int]) -> None:
     """Kill children until there are no others. Each one that dies hands its own children to us."""
-    with contextlib.suppress(ChildProcessError):  # the usual case costs this one system call
+    with contextlib.suppress(ChildProcessError):  # with no fork server, that ends it at once
         while True:
             while ended := os.waitpid(-1, os.WNOHANG)[0]:
                 spared.discard(ended)
