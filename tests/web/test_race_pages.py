@@ -12,11 +12,16 @@ def play(players, seed):
     return [100 + 5 * p["x"] + random.gauss(0, 10) for p in players]
 """
 BOLD = "<b>bold=quick"
+PLOTS_FIT = """() => [...document.querySelectorAll(".plot:not(details:not([open]) *)")]
+    .every((plot) => plot.layout?.width === plot.clientWidth)"""
 
 
 def look(page, flaws):
+    """Plots are drawn some time after the window changes. The page must fit before and after."""
     for width in 1366, 390:
         page.set_viewport_size({"width": width, "height": 650})
+        assert flaws() == []
+        page.wait_for_function(PLOTS_FIT)
         assert flaws() == []
 
 
