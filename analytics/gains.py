@@ -3,7 +3,8 @@
 If the true gain were lower by d, and that were due to rare samples of the size R that have not
 been seen, the variance would be larger by d R. The interval's end is the d that is z standard
 errors by that variance, as in Wilson's interval. R is the furthest that a sample has been from the
-mean on that side, and more for a few skewed samples, or what a failed case would cost.
+mean on that side, or what a failed case would cost. R is larger for a few skewed samples, and for
+heavy tails.
 """
 
 import math
@@ -21,6 +22,8 @@ from .verdict import Claim, Gain, claim_of
 # this share of z² is 3.
 UNSEEN_SHARE = 0.78
 FEW_SAMPLES = 30
+# R grows by this many times the share of the variance that one outlier carries, up to this factor.
+PER_OUTLIER_SHARE, MOST_TAIL_FACTOR = 10, 2.5
 MOST_ERRORS = 6  # an anytime interval asks for more only on a few samples, which prove nothing
 SAMPLES, LEADS, SQUARES, OWN, AT_STAKE, TELLING = range(6)
 
@@ -37,6 +40,15 @@ def _stretched(above: float, below: float, samples: float) -> tuple[float, float
         return above, below
     stretch = (above / below) ** (min(FEW_SAMPLES / samples, 1) / 2)
     return above * max(stretch, 1), below / min(stretch, 1)
+
+
+def _tail_factor(furthest: float, variance: float, samples: float) -> float:
+    """Where one sample carries much of the variance, the next outlier may be far larger still."""
+    if variance <= 0:
+        return 1
+    normal_furthest = 2 * math.log(samples)  # squared, and in variances
+    share = max(furthest**2 / variance - normal_furthest, 0) / samples
+    return min(1 + PER_OUTLIER_SHARE * share, MOST_TAIL_FACTOR)
 
 
 class Gains:
@@ -94,7 +106,11 @@ class Gains:
             unseen = UNSEEN_SHARE * z**2 * size / worth
             return (unseen + math.sqrt(unseen**2 + 4 * z**2 * variance / worth)) / 2
 
-        above, below = _stretched(ends[0] - gain, ends[1] + gain, worth)
+        seen = ends[0] - gain, ends[1] + gain
+        tail = _tail_factor(max(seen), variance, samples)
+        # What a failed case costs is known, so only the rest of an outlier may be larger.
+        above, below = (size + (tail - 1) * max(size - failure, 0) for size in seen)
+        above, below = _stretched(above, below, worth)
         low, high = gain - margin(max(below, failure)), gain + margin(max(above, failure))
         return Gain(
             objective=objective.objective,

@@ -6,6 +6,7 @@
 """
 
 import functools
+import math
 import warnings
 
 import numpy as np
@@ -47,7 +48,27 @@ SCORES = {
         lambda rng, n: (rng.lognormal(0, 2, n), rng.normal(3, 0.1, n)),
         np.exp(2) - 3,
     ),
+    "Log-normal, σ = 2.5, against a steady player": (
+        lambda rng, n: (rng.lognormal(0, 2.5, n), rng.normal(3, 0.1, n)),
+        np.exp(3.125) - 3,
+    ),
     "Pareto, without a variance": (lambda rng, n: (1 + rng.pareto(1.8, (2, n))) * [[2], [1]], 2.25),
+    "Pareto with index 1.5, against a steady player": (
+        lambda rng, n: (1 + rng.pareto(1.5, n), rng.normal(2, 0.1, n)),
+        1,
+    ),
+    "Weibull with shape 0.4, against a steady player": (
+        lambda rng, n: (rng.weibull(0.4, n), rng.normal(3, 0.1, n)),
+        math.gamma(3.5) - 3,
+    ),
+    "Student's t with 1.5 degrees of freedom": (
+        lambda rng, n: rng.standard_t(1.5, (2, n)) + [[105], [100]],
+        5,
+    ),
+    "Log-logistic with shape 1.7, against a steady player": (
+        lambda rng, n: (np.exp(rng.logistic(0, 1 / 1.7, n)), rng.normal(2, 0.1, n)),
+        1 / np.sinc(1 / 1.7) - 2,
+    ),
     "Fails 0.2% of cases": failing(0.002),
     "Fails 1%": failing(0.01),
     "Fails 2%": failing(0.02),

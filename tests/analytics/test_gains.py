@@ -54,13 +54,29 @@ def test_equal_noisy_players_have_no_relative_gain():
         (lambda rng: (1005 * (rng.random(30) > 0.05), rng.normal(1000, 5, 30)), -45.25),
         (lambda rng: (rng.lognormal(0, 1.5, 30), np.full(30, 3)), math.exp(1.125) - 3),
         (lambda rng: (rng.lognormal(0, 1.5, 100), np.full(100, 3)), math.exp(1.125) - 3),
+        (lambda rng: (rng.lognormal(0, 2, 100), np.full(100, 3)), math.exp(2) - 3),
+        (lambda rng: (1 + rng.pareto(1.5, 1000), np.full(1000, 2)), 1),
     ],
-    ids=["rare failures", "failures in few cases", "a heavy tail in few cases", "a heavy tail"],
+    ids=[
+        *("rare failures", "failures in few cases", "a heavy tail in few cases", "a heavy tail"),
+        *("a heavier tail", "a tail without a variance"),
+    ],
 )
 def test_an_interval_covers(draw, truth):
     rng = np.random.default_rng(0)
     found = [gain_of(*draw(rng)) for _ in range(400)]
     assert sum(x.gain_low <= truth <= x.gain_high for x in found) >= binom.ppf(0.01, 400, 0.94)
+
+
+def test_normal_scores_pay_little_for_heavy_tails():
+    """Wilson's term adds 0.39 z R / (σ √n), which is 8% where R is 3.3 σ."""
+    own, other = np.random.default_rng(0).normal(0, 1, (2, 1000))
+    found, plain = gain_of(own, other), 2 * Z95 * np.std(own - other) / 1000**0.5
+    assert plain < found.gain_high - found.gain_low < 1.12 * plain
+
+
+def test_one_failed_case_is_not_taken_for_a_heavy_tail():
+    assert gain_of(np.full(200, 1030), np.full(200, 1000), failed=[0]).gain_low > 0
 
 
 def test_a_small_steady_gain_waits_for_cases_or_for_the_word_that_nothing_fails():
