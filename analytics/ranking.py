@@ -71,7 +71,7 @@ class Ranking:
         mean = next(mask for mask in choices if mask.any())
         contrasts = (np.eye(len(crosstable)) - mean / mean.sum()) * known[:, None]
         self.table = self._intervals(contrasts).open_after_sweeps(self._points)
-        order = np.lexsort((-self.table.elo.round(6), ~known))  # ties stay in the order given
+        order = np.lexsort((-self.table.elo, ~known))  # ties stay in the order given
         self.order: list[int] = order[shown[order]].tolist()
         self.leads = self._leads([player for player in self.order if known[player]])
 

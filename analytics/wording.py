@@ -238,7 +238,6 @@ def doubts(verdict: Verdict) -> list[str]:
 
 
 def _point_apart(elo: float, scores: Gain) -> bool:
-    elo = round(elo, 6)  # a tie points neither way
     return (elo > 0 and scores.gain_high < 0) or (elo < 0 and scores.gain_low > 0)
 
 

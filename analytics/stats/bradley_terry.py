@@ -101,7 +101,7 @@ class Fit:
         # The level of each group that games connect is unknown.
         unknown = np.maximum((contrasts @ self._connected * contrasts).sum(axis=1), 0)
         sigma = np.sqrt(variances * ELO_PER_LOGIT**2 + unknown * UNCONNECTED_SIGMA**2)
-        elo = contrasts @ self.strengths * ELO_PER_LOGIT
+        elo = (contrasts @ self.strengths * ELO_PER_LOGIT).round(9)  # so that a tie is exact
         return EloTable(elo, elo - sigma * below, elo + sigma * above, sigma)
 
 
