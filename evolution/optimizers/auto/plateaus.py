@@ -14,30 +14,30 @@ from .slopes import OWN_SIGNALS
 
 # The search beyond plateaus begins after this share of an ascent, and lasts so many duels.
 FIRST_SHARE, DUELS = 0.3, 140
-# A duel is a *repeat* if its games have the same result, margin and length with the sides swapped.
+# A duel is *flat* if its games have the same result, margin and length with the sides swapped.
 # By chance alone, about 2% are.
-LEAST_REPEATS = 0.07
+LEAST_FLAT_SHARE = 0.07
 
 
 class Plateaus(Stored):
-    """Counts the repeats among an ascent's duels. Those of the search itself do not count."""
+    """Counts an ascent's flat duels. Those of the search itself do not count."""
 
     KEYS = keys(counts="_counts")
 
     def __init__(self, duels: int) -> None:
         first = int(FIRST_SHARE * duels)
         self._search = range(first, first + DUELS)
-        self._counts = np.zeros(3)  # of duels, ties and repeats
+        self._counts = np.zeros(3)  # of duels, ties and flat duels
 
     def count(self, first: int, leads: Floats, signals: Mapping[str, Floats]) -> None:
         """For a round that begins with duel number `first`. A void duel's lead is NaN."""
         own = [signals[name] for name in OWN_SIGNALS if name in signals]
         if own and not self.is_searching(first):
-            repeats = ~np.any([leads, *own], axis=0)
-            self._counts = self._counts + np.sum([~np.isnan(leads), leads == 0, repeats], axis=1)
+            is_flat = ~np.any([leads, *own], axis=0)
+            self._counts = self._counts + np.sum([~np.isnan(leads), leads == 0, is_flat], axis=1)
 
     def is_searching(self, duel: int) -> bool:
-        duels, ties, repeats = self._counts.tolist()
-        # If some duels are won and all others are repeats, margins and lengths tell nothing.
-        is_known = repeats < ties or ties == duels
-        return duel in self._search and is_known and repeats > LEAST_REPEATS * duels
+        duels, ties, flat = self._counts.tolist()
+        # If some duels are won and all others are flat, margins and lengths tell nothing.
+        is_known = flat < ties or ties == duels
+        return duel in self._search and is_known and flat > LEAST_FLAT_SHARE * duels

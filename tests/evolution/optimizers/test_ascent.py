@@ -119,7 +119,7 @@ def searches(duels, *rounds):
     return [duel for duel in duels if plateaus.is_searching(duel)]
 
 
-def test_repeats_show_plateaus_where_other_ties_show_that_margins_tell():
+def test_flat_duels_show_plateaus_where_other_ties_show_that_margins_tell():
     assert searches([98, 99, 238, 239], (1, 1, 50), (0, 0.5, 40), (0, 0, 10)) == [99, 238]
     assert searches([99], (0, 0, 100)) == [99], "no step changed anything"
     assert not searches([99], (1, 1, 50), (0, 0.5, 47), (0, 0, 3)), "as few as by chance"
