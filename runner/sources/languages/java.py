@@ -16,7 +16,8 @@ _RUN = "java -XX:+UseSerialGC -cp classes {class}"  # a game has one CPU
 def for_quick_starts(build: str) -> str:
     """Java would write the code for each `+` of strings as the bot runs, in a sixth of its start.
 
-    The flag changes no result, so it stays out of the command that identifies a source.
+    With the flag, `+` does what the language specifies, so it stays out of the command that
+    identifies a source. Without it, Java 9 to 18 print an operand too late (JDK-8273914).
     """
     return build.replace(_JAVAC, f"{_JAVAC}-XDstringConcat=inline ")
 
