@@ -62,7 +62,7 @@ SCORES = {
         math.gamma(3.5) - 3,
     ),
     "Student's t with 1.5 degrees of freedom": (
-        lambda rng, n: rng.standard_t(1.5, (2, n)) + [[105], [100]],
+        lambda rng, n: rng.standard_t(1.5, (2, n)) + np.array([[105], [100]]),
         5,
     ),
     "Log-logistic with shape 1.7, against a steady player": (

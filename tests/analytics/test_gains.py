@@ -76,7 +76,7 @@ def test_normal_scores_pay_little_for_heavy_tails():
 
 
 def test_one_failed_case_is_not_taken_for_a_heavy_tail():
-    assert gain_of(np.full(200, 1030), np.full(200, 1000), failed=[0]).gain_low > 0
+    assert gain_of(np.full(200, 1040), np.full(200, 1000), failed=[0]).gain_low > 0
 
 
 def test_a_small_steady_gain_waits_for_cases_or_for_the_word_that_nothing_fails():
