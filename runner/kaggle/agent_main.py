@@ -2,19 +2,18 @@
 
 Its arguments are the environment, and a file or the name of one of the environment's own agents.
 It reads the configuration, and then an observation for each turn, and answers in lines of JSON.
-It imports only the standard library.
+It imports no package but the standard library and small modules of ours.
 """
 
-import functools
 import json
 import os
 import random
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from types import CodeType
 from typing import Any
 
+from ..programs.processes.fork_server_main import code_of
 from . import package
 from .messages import SCALARS, read_messages, structified
 
@@ -30,17 +29,6 @@ def _plain(value: Any) -> Any:
 
 
 _encode = json.JSONEncoder(separators=(",", ":"), default=_plain).encode
-
-
-@functools.lru_cache(maxsize=32)
-def _compiled(source: bytes, name: str) -> CodeType:
-    return compile(source, name, "exec", dont_inherit=True)
-
-
-def code_of(name: str) -> CodeType:
-    """The fork server asks first, so that a file is compiled once for all of its games."""
-    with open(name, "rb", buffering=0) as file:
-        return _compiled(file.readall(), name)
 
 
 def last_callable(name: str) -> Callable[..., Any]:

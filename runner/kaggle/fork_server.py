@@ -15,6 +15,7 @@ from typing import NoReturn
 
 from ..files.watcher import Watcher
 from ..programs.processes import supervisor_main
+from ..programs.processes.fork_server_main import code_of, set_up_fork
 from . import agent_main, package
 
 MODULE = "tiltyard.runner.kaggle.fork_server"
@@ -36,7 +37,7 @@ class ForkedPrograms(supervisor_main.Programs):
             return super()._spawn(arguments, added, folder, streams)
         os.chdir(folder)
         with contextlib.suppress(Exception):  # it is no file, or the agent will say what is wrong
-            agent_main.code_of(arguments[-1])
+            code_of(arguments[-1])
         if not (pid := os.fork()):
             _become_agent(arguments[-2:], added, streams)
         self._statuses[pid] = None
@@ -48,12 +49,8 @@ def _become_agent(
 ) -> NoReturn:
     status = 1
     try:
-        os.setpgid(0, 0)
-        for new, old in enumerate(streams):
-            os.dup2(old, new)
+        set_up_fork(streams, {os.fsencode(k): os.fsencode(value) for k, value in added.items()})
         os.closerange(len(streams), _MOST_DESCRIPTORS)  # the other seats' pipes among them
-        for name, value in added.items():  # `update` would touch, and so copy, more pages
-            os.environ[name] = value
         agent_main.play(*arguments)
         status = 0
     except SystemExit as ending:

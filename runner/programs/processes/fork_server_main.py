@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 READY = b"ready"
 HEADER = 4  # a request begins with its length, and a reply is a process id
 STREAMS = 3
+MOST_CODES = 32
 ONLY_AST = 1024  # `ast.PyCF_ONLY_AST`
 # These read no gene and start no thread as they are imported. `random` is seeded anew by a fork.
 PRELOADED = (
@@ -59,6 +60,8 @@ def code_of(script: str) -> "CodeType":
     """The server asks first, so that a script is compiled once for all the games in a folder."""
     key = _read(script), script
     if key not in _codes:
+        if len(_codes) >= MOST_CODES:
+            _codes.clear()
         _codes[key] = compile(key[0], script, "exec", dont_inherit=True)
     return _codes[key]
 
@@ -85,7 +88,8 @@ def serve(worker: _socket.socket) -> "CodeType":
                 worker.sendall(pid.to_bytes(HEADER, "big"))
                 os._exit(0)
             worker.close()
-            become_program(arguments, added, streams)
+            set_up_fork(streams, added)
+            become_script(arguments)
             return code
         for stream in streams:
             os.close(stream)
@@ -95,15 +99,17 @@ def serve(worker: _socket.socket) -> "CodeType":
         worker.sendall(READY)
 
 
-def become_program(
-    arguments: "list[bytes]", added: "dict[bytes, bytes]", streams: "list[int]"
-) -> None:
+def set_up_fork(streams: "list[int]", added: "dict[bytes, bytes]") -> None:
+    """Give this process a group of its own, these standard streams, and more variables."""
     os.setpgid(0, 0)
     for new, old in enumerate(streams):
         os.dup2(old, new)
         os.close(old)
-    for name, value in added.items():
+    for name, value in added.items():  # `update` would touch, and so copy, more pages
         os.environb[name] = value
+
+
+def become_script(arguments: "list[bytes]") -> None:
     sys.argv[:] = map(os.fsdecode, arguments)
     sys.path.insert(0, os.path.dirname(os.path.realpath(sys.argv[0])))
     if numpy_random := sys.modules.get("numpy.random"):
