@@ -22,8 +22,8 @@ PRIOR = np.array([1, 1.5, 2, 2, 2, 2, 2, 4, 1, 0.8, 0.6, 0.3, 0.15, 0.05]) / 2
 FIRST_RATE, MOST_RATE = 0.06, 0.5
 # The same for all the other values of a choice together. They are never dropped for good.
 FIRST_CHOICE_RATE, MOST_CHOICE_RATE, LEAST_CHOICE_RATE = 0.9, 0.95, 0.02
-# On plateaus, so many onward steps are tried at this first rate.
-MOST_ONWARD, FIRST_ONWARD_RATE = 8, 2
+# On plateaus, so many onward steps are tried at this first rate. More would blur the slopes.
+MOST_ONWARD, FIRST_ONWARD_RATE = 8, 0.7
 # The centre follows when the chance of a gain is this high. On a plateau, a long step that is no
 # gain seldom harms.
 SURE, SURE_ON_PLATEAUS = 0.9, 0.5
