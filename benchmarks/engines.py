@@ -1,4 +1,4 @@
-"""Chess beside fastchess: python benchmarks/engines.py [same] [cpu] [tuning] [clock]
+"""Chess beside fastchess: python benchmarks/engines.py [same] [cpu] [tuning] [clock] [books]
 
 It needs `fastchess`, `stockfish`, `toga2` and `pgn-extract` on PATH or in /usr/games, and $BOOKS:
 a folder with the three books below, from github.com/official-stockfish/books.
@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import time
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -19,6 +20,8 @@ import psutil
 from command import TILTYARD, header, row, run, run_parts
 
 from tiltyard.analytics.store.sql import connect
+from tiltyard.runner.chess.book import count_openings
+from tiltyard.runner.chess.settings import Options
 
 EPD, PGN, FRC = "UHO_4060_v4.epd", "8moves_v3.pgn", "DFRC_4852_v1.epd"
 WORKERS = 2
@@ -159,5 +162,16 @@ def clock(folder):
             row(limit, str(games), name, str(losses), spared, f"{cost(path, seconds)[0]:.0f}")
 
 
+def books(folder):
+    header("book", "openings", "seconds", "peak MiB")
+    for name in EPD, PGN:
+        path, began = Path(book(folder, name)), time.perf_counter()
+        count, seconds = count_openings(path, Options()), time.perf_counter() - began
+        tracemalloc.start()  # which is slow, so the book is read again
+        count_openings(path, Options())
+        row(name, f"{count:,}", f"{seconds:.1f}", f"{tracemalloc.get_traced_memory()[1] >> 20}")
+        tracemalloc.stop()
+
+
 if __name__ == "__main__":
-    run_parts(same, cpu, tuning, clock)
+    run_parts(same, cpu, tuning, clock, books)

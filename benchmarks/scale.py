@@ -123,7 +123,7 @@ def simulate(folder, kind, games, cluster, fixed=False):
 
 
 def thousands(folder):
-    fleet(folder, "5,000 cores, 10 ms a game", 5000, 0.01, minutes=10, kinds=("train",))
+    fleet(folder, "5,000 cores, 10 ms a game", 5000, 0.01, minutes=10)
 
 
 def ghost(folder):

@@ -5,7 +5,7 @@ import math
 # A call costs a few milliseconds, so batches of this length lose under 1%.
 TARGET_SECONDS = 0.7
 # A large pool gets longer ones, so that all together send at most this many a second. Each costs
-# the driver under 0.5 ms.
+# the driver 0.3 to 0.9 ms. With half as many, a training would keep fewer cores busy.
 MOST_BATCHES_PER_SECOND = 1000
 DEEPEST = 2
 SHORTEST_SECONDS = 0.02

@@ -1,7 +1,7 @@
 """Whether a bot has plateaus, on which a small step changes nothing, and when to look beyond them.
 
 An ascent leaves the edge of a plateau and then sees no more slope, though a large gain may lie
-further on. Looking for it blurs the slopes, which costs about 10 Elo, so other bots are spared it.
+further on. Looking for it blurs the slopes, which costs about 7 Elo, so other bots are spared it.
 """
 
 from collections.abc import Mapping
