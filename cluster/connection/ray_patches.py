@@ -32,6 +32,9 @@ _PATIENT_NODE = {
 }
 # With one node, to give it up as dead would only end the run.
 _ALONE = {"RAY_health_check_failure_threshold": 10**6}
+# Ray keeps used objects for a second, to free them on all nodes together. Meanwhile new ones
+# take other pages of the store, about 100 MiB in a fast run.
+_FREE_AT_ONCE = {"RAY_free_objects_period_milliseconds": 0}
 _UNWATCHED = {"RAY_enable_metrics_collection": 0, "RAY_task_events_report_interval_ms": 0}
 # Ray's timers, of a tenth of a second or so, take 1% of a core. One node needs few of them.
 _SLOW_TIMERS = {
@@ -51,7 +54,7 @@ PATIENT_START, PATIENT_NODE, SETTINGS = (
     for settings in (
         _PATIENT_START,
         _PATIENT_NODE,
-        _PATIENT_START | _PATIENT_NODE | _ALONE | _UNWATCHED | _SLOW_TIMERS,
+        _PATIENT_START | _PATIENT_NODE | _ALONE | _FREE_AT_ONCE | _UNWATCHED | _SLOW_TIMERS,
     )
 )
 _BY_PIPE = {"RAY_enable_pipe_based_agent_to_parent_health_check": "1"}
