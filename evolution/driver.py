@@ -18,7 +18,10 @@ def drive(setup: Setup, progress: Progress) -> Any:
     setup = observed(setup, progress.say)
     while True:
         try:
-            return _play(setup, progress)
+            # Sums that are split over threads round differently on each machine. The threads
+            # would also take cores from the workers.
+            with threadpool_limits(1):
+                return _play(setup, progress)
         except CopyError as error:
             setup = with_missed(setup, error)
             progress.say(
@@ -30,8 +33,7 @@ def _play(setup: Setup, progress: Progress) -> Any:
     store = setup.kind.store(setup, progress.say)
     setup = with_games_for_minutes(setup, store, progress)
     kind, experiment = setup.kind, setup.experiment
-    # Sums that are split over threads round differently on each machine.
-    with threadpool_limits(1), open_run(store, setup.info(), setup.originals) as run:
+    with open_run(store, setup.info(), setup.originals) as run:
         workload = kind.workload(setup, run, progress.say)
         loop = Loop(run, workload, progress)
         loop.play(kind.task(setup, workload), experiment.placement, experiment.max_hours)

@@ -1,6 +1,7 @@
 """A budget in minutes becomes one in games, once."""
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tiltyard.analytics.stats.intervals import provable_elo
 from tiltyard.analytics.store.locations import open_store
@@ -25,6 +26,21 @@ def config(result):
 def test_the_measured_rate_is_never_above_what_the_games_allow(experiment, shared_ray):
     setup = set_up("train", Experiment.load(experiment(code=SLEEPER), workers=2))
     assert 0 < pacing._games_per_second(setup, 0.2) <= 2 / 0.02
+
+
+def test_the_rate_is_measured_with_one_thread_as_the_run_is_played(
+    experiment, shared_ray, monkeypatch
+):
+    threads = set()
+
+    def measure(*_):
+        threads.update(library["num_threads"] for library in threadpool_info())
+        return 1
+
+    monkeypatch.setattr(pacing, "_games_per_second", measure)
+    with threadpool_limits(2):
+        match(experiment(), "default", {"power": 2}, minutes=0.001, workers=1)
+    assert threads == {1}
 
 
 def test_a_training_stores_its_games_and_is_the_one_of_that_budget(
